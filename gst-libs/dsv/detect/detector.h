@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "dsv/image/rgb_image.h"
+#include "dsv/labels/box.h"
+
+namespace dsv {
+
+struct DetectorSettings {
+  std::optional<float> threshold;  // Unset: low enough for a curve that reaches 1 FPPI.
+  int min_height = 0;              // The smallest person to find; 0 for the authors' own pyramid.
+  int threads = 1;
+
+  bool operator==(const DetectorSettings&) const = default;
+};
+
+class Detector {
+ public:
+  virtual ~Detector() = default;
+
+  // Boxes around people, in the image's pixels, by falling score.
+  virtual Boxes detect(const RgbImage& image) = 0;
+  // The height of the smallest box that detect() can give.
+  virtual float smallest_height() const = 0;
+};
+
+struct DetectorKind {
+  std::string_view name;
+  std::string_view description;
+  std::unique_ptr<Detector> (*make)(const DetectorSettings&);
+};
+
+std::span<const DetectorKind> detector_kinds();
+
+// Throws, listing the known names, if there is no such detector.
+const DetectorKind& find_detector(std::string_view name);
+
+}  // namespace dsv

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "dsv/labels/box.h"
+
+namespace dsv {
+
+// A file format for results, written as `opening`, each examined frame's text, then `closing`.
+struct BoxWriter {
+  std::string_view name;
+  std::string_view opening;
+  std::string_view separator;  // Between two frames that both have text.
+  std::string_view closing;
+  std::string (*frame_text)(int frame, Size size, const Boxes& boxes);
+};
+
+std::span<const BoxWriter> box_writers();
+
+}  // namespace dsv

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "dsv/labels/box.h"
+#include "dsv/labels/sequence_info.h"
+
+namespace dsv {
+
+// A sequence's true boxes by source frame, and the checks that they belong to the video at hand.
+class Truth {
+ public:
+  // `frame_offset` is added to the file's frame numbers.
+  Truth(const fs::path& path, int frame_offset);
+
+  const fs::path& path() const { return path_; }
+  const SequenceInfo& info() const { return info_; }
+  const BoxesByFrame& frames() const { return frames_; }
+  int last_frame() const { return last_frame_; }
+  int step() const { return step_; }  // N, if only every Nth frame is labelled.
+
+  // False before the labels begin, and between the frames of a file that labels every Nth.
+  bool labels(int frame) const { return frame >= first_frame_ && (frame - phase_) % step_ == 0; }
+  const Boxes& at(int frame) const;
+
+  // Throws past the last frame: the frames there are not known to be empty.
+  void require_reaches(int frame) const;
+
+  // The size that the labels refer to: `declared` if set, else the video's. Throws if they
+  // cannot refer to that size.
+  Size resolve_size(Size video, Size declared) const;
+
+  // Doubts that do not make a score wrong for certain. Both sizes may be empty.
+  std::vector<std::string> warnings(Size video, Size declared) const;
+
+ private:
+  fs::path path_;
+  SequenceInfo info_;
+  BoxesByFrame frames_;
+  int first_frame_;
+  int last_frame_;
+  int step_;
+  int phase_;
+  int absent_rows_;
+};
+
+}  // namespace dsv

@@ -1,0 +1,51 @@
+highway_dep = declare_dependency(
+  dependencies: dependency('libhwy', version: '>= 1.0.3'),
+  compile_args: [
+    # The kernels need vectors of several lanes even in the fallback. Tests cover it.
+    '-DHWY_BROKEN_EMU128=0',
+    # They also keep vectors in arrays, which sizeless vector types do not allow.
+    '-DHWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)',
+  ])
+
+# Copying the weights at build time spares every process the loading of OpenCV.
+hog_weights = custom_target(
+  output: 'hog_weights.cpp',
+  command: executable('print-hog-weights', 'detect/hog/print_weights.cpp',
+    dependencies: [opencv_hog_dep, fmt_dep]),
+  capture: true)
+
+science_deps = [fmt_dep, glib_dep, json_dep, highway_dep, threads_dep]
+science_lib = static_library('dsv-science',
+  'detect/detectors.cpp',
+  'detect/hog/hog.cpp',
+  'detect/hog/window_scores.cpp',
+  'detect/suppress.cpp',
+  'distort/brightness.cpp',
+  'distort/noise.cpp',
+  'image/band.cpp',
+  'image/fidelity.cpp',
+  'image/resize.cpp',
+  'image/rgb_image.cpp',
+  'labels/box_writers.cpp',
+  'labels/detection_file.cpp',
+  'labels/frame_selection.cpp',
+  'labels/mot.cpp',
+  'labels/number_table.cpp',
+  'labels/sequence_info.cpp',
+  'labels/truth.cpp',
+  'metrics/average_precision.cpp',
+  'metrics/bootstrap.cpp',
+  'metrics/detection_score.cpp',
+  'metrics/matching.cpp',
+  'metrics/miss_rate.cpp',
+  'metrics/people_statistics.cpp',
+  'metrics/stability.cpp',
+  'support/files.cpp',
+  'support/text.cpp',
+  hog_weights,
+  include_directories: libs_include,
+  dependencies: science_deps,
+  gnu_symbol_visibility: 'hidden',
+  pic: true)
+science_dep = declare_dependency(
+  link_with: science_lib, include_directories: libs_include, dependencies: science_deps)

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace dsv {
+
+std::string_view trim(std::string_view text, std::string_view blanks = " \t\r\n");
+std::vector<std::string_view> split(std::string_view text, char separator);
+std::string lower_case(std::string_view text);
+
+// These read the whole of `text` or give nothing, whatever the locale.
+std::optional<double> parse_number(std::string_view text);
+std::optional<int> parse_integer(std::string_view text);
+
+inline constexpr std::string_view kDisplayNameRule = "one line of text, of 1 to 100 bytes";
+bool is_display_name(std::string_view text);
+
+// Replaces bytes that are not UTF-8, as file names may have, so that JSON and HTML can hold them.
+std::string valid_utf8(std::string_view text);
+
+}  // namespace dsv

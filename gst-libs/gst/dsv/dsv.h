@@ -1,0 +1,4 @@
+#pragma once
+
+#include <gst/dsv/gstdsvmessage.h>
+#include <gst/dsv/gstdsvmeta.h>
