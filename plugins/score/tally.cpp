@@ -1,0 +1,99 @@
+#include "score/tally.h"
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+namespace dsv {
+
+void Tally::add(Observation frame) {
+  if (!arrived_.insert(frame.number).second) return;
+  first_counted_ = std::min(first_counted_, frame.number);
+  trail_ = std::move(frame.trail);
+  has_labels_ = has_labels_ || frame.has_labels;
+  detector_seen_ = detector_seen_ || frame.detections.detector_seen;
+  smallest_height_ = std::max(smallest_height_, frame.smallest_height);
+  if (frame.fidelity) fidelity_ += *frame.fidelity;
+  if (!frame.warning.empty()) warnings_.insert(frame.warning);
+
+  if (!frame.detections.examined || (frame.has_labels && !frame.truth)) {
+    ++unexamined_;
+  } else if (frame.truth) {
+    score_.add(frame.number, std::move(*frame.truth), std::move(frame.detections.boxes));
+  }
+}
+
+void Tally::restart(const MatchRules& rules) {
+  const int next = empty() ? first_counted_ : *arrived_.rbegin() + 1;
+  *this = Tally(rules);
+  first_counted_ = next;
+}
+
+bool Tally::selected(int number) const {
+  return std::ranges::all_of(trail_.selections,
+                             [&](const auto& selection) { return selection.contains(number); });
+}
+
+// Before the end, later frames may still be on their way.
+int Tally::last_source_frame(bool complete) const {
+  if (empty()) return 0;
+  const int numbered = complete && trail_.last_numbered ? trail_.last_numbered->load() : 0;
+  return std::max(*arrived_.rbegin(), std::min(numbered, trail_.stops_after));
+}
+
+std::vector<std::string> Tally::warnings(bool complete) const {
+  std::vector<std::string> all(warnings_.begin(), warnings_.end());
+  if (detector_seen_ && !has_labels_)
+    all.emplace_back("there are no labels, so no accuracy; set truth");
+  if (has_labels_ && !detector_seen_)
+    all.emplace_back("no detector's boxes arrived, so there is no accuracy");
+  if (has_labels_ && score_.people().boxes() == 0) {
+    all.emplace_back("the scored frames have no labelled people, so there is no accuracy");
+  }
+  if (score_.unranked()) {
+    all.emplace_back(
+        "all boxes have one score, so there is no accuracy; videoconvert and videoscale "
+        "strip the scores from region meta");
+  }
+  if (const auto too_small = score_.people().size_warning(smallest_height_))
+    all.push_back(*too_small);
+  if (!trail_.truth) return all;
+
+  all.insert(all.end(), trail_.truth->warnings.begin(), trail_.truth->warnings.end());
+  int expected = trail_.truth->truth.last_frame();
+  for (const FrameSelection& selection : trail_.selections)
+    expected = std::min(expected, selection.last);
+  if (last_source_frame(complete) < expected) {
+    all.push_back(fmt::format("the stream reached frame {} of the {} that are labelled",
+                              last_source_frame(complete), trail_.truth->truth.last_frame()));
+  }
+  return all;
+}
+
+Json Tally::summary(bool complete, std::optional<float> threshold) const {
+  int skipped = unexamined_;
+  int dropped = 0;
+  for (int number = first_counted_, last = last_source_frame(complete); number <= last; ++number) {
+    if (!arrived_.contains(number)) ++(selected(number) ? dropped : skipped);
+  }
+  Json result{{"format", 1},
+              {"frames", static_cast<int>(arrived_.size()) - unexamined_},
+              {"skipped", skipped},
+              {"dropped", dropped},
+              {"complete", complete}};
+  if (has_labels_ && detector_seen_) result.update(score_.summary(threshold));
+  if (trail_.truth && !trail_.truth->truth.info().labelled_by.empty()) {
+    result["labelled_by"] = trail_.truth->truth.info().labelled_by;
+  }
+  if (fidelity_.pixels > 0) {
+    result["psnr"] = fidelity_.luma_psnr();
+    result["psnr_rgb"] = fidelity_.rgb_psnr();
+    result["mean_level"] = fidelity_.mean_level();
+  }
+  if (trail_.coding && trail_.coding->seconds > 0) {
+    result["kbps"] = static_cast<double>(trail_.coding->bytes) * 8 / 1000 / trail_.coding->seconds;
+  }
+  add_warnings(result, warnings(complete));
+  return result;
+}
+
+}  // namespace dsv

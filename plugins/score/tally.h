@@ -1,0 +1,53 @@
+#pragma once
+
+#include <set>
+
+#include "common/boxes.h"
+#include "dsv/image/fidelity.h"
+#include "dsv/metrics/detection_score.h"
+
+namespace dsv {
+
+// What one frame brings to a score.
+struct Observation {
+  int number = 0;
+  Trail trail;  // Without the clean picture.
+  bool has_labels = false;
+  std::optional<Boxes> truth;  // Unset on a frame that the labels leave out.
+  Detections detections;       // In the labels' pixels.
+  double smallest_height = 0;
+  std::optional<Fidelity::Totals> fidelity;
+  std::string warning;
+};
+
+// The running totals of a stream. Each source frame counts once: as scored, as skipped because
+// nobody meant to examine it, or as dropped on the way.
+class Tally {
+ public:
+  explicit Tally(const MatchRules& rules = {}) : score_(rules) {}
+
+  void add(Observation frame);
+  bool empty() const { return arrived_.empty(); }
+  // Leaves the frames so far out of all counts.
+  void restart(const MatchRules& rules);
+
+  Json summary(bool complete, std::optional<float> threshold) const;
+
+ private:
+  bool selected(int number) const;
+  int last_source_frame(bool complete) const;
+  std::vector<std::string> warnings(bool complete) const;
+
+  DetectionScore score_;
+  std::set<int> arrived_;
+  int first_counted_ = 1;
+  int unexamined_ = 0;
+  Trail trail_;  // The latest.
+  bool has_labels_ = false;
+  bool detector_seen_ = false;
+  double smallest_height_ = 0;
+  Fidelity::Totals fidelity_;
+  std::set<std::string> warnings_;
+};
+
+}  // namespace dsv
