@@ -1,0 +1,23 @@
+#pragma once
+
+#include "study/study.h"
+
+// Each returns the exit status, or throws with a message for the user.
+namespace dsv {
+
+int run_command(const StudyRequest& request, bool print_lines);
+int report_command(const std::vector<std::string>& folders);
+
+struct ScoreRequest {
+  std::string truth;
+  std::string detections;
+  int detections_offset = 0;
+  ScoringOptions scoring;
+  bool json = false;
+};
+int score_command(const ScoreRequest& request);
+
+// With a recipe's name, prints that recipe.
+int list_command(const std::string& recipe);
+
+}  // namespace dsv

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <string>
+#include <vector>
+
+#include "gstcxx/refs.h"
+
+namespace dsv {
+
+// A gst-launch line, kept as words so that users' text stays one value in it and in a shell.
+class Launch {
+ public:
+  // Links an element, or a caps filter, to what is there.
+  Launch& then(std::string_view element);
+  Launch& then(const Launch& more);
+  // Starts from the named tee.
+  Launch& branch(std::string_view tee, const Launch& more);
+
+  // Sets a property of the last element.
+  template <class Value>
+  Launch& set(std::string_view property, const Value& value) {
+    return set_text(property, fmt::format("{}", value));
+  }
+
+  bool empty() const { return words_.empty(); }
+  std::string description() const;
+  std::string shell_command() const;
+
+  // Throws for an element that is missing, and for a property that is unknown or unreadable.
+  ObjectRef<GstElement> build() const;
+  // Also starts the elements, which checks their values. Needs a line with no source.
+  void check() const;
+
+ private:
+  Launch& set_text(std::string_view property, std::string_view value);
+
+  std::vector<std::string> words_;
+};
+
+// Starts GStreamer, with the dsv plugin that belongs to this command if the registry has none.
+void start_gstreamer();
+
+}  // namespace dsv

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+
+#include "study/launch.h"
+
+namespace dsv {
+
+struct Method {
+  std::string name;
+  std::string spec;
+  Launch elements;
+};
+
+// Each spec is NAME or NAME:property=value,... A method is called by its name= if it has one,
+// else by its detector, or by its whole spec if the detector runs more than once.
+std::vector<Method> parse_methods(std::span<const std::string> specs);
+
+}  // namespace dsv

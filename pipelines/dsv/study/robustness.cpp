@@ -1,0 +1,174 @@
+#include "study/robustness.h"
+
+#include "dsv/metrics/stability.h"
+#include "dsv/support/parallel.h"
+
+namespace dsv {
+namespace {
+
+constexpr double kLeastMeaningfulAccuracy = 0.1;
+
+const char* status_name(CriticalPoint::Status status) {
+  if (status == CriticalPoint::Status::kUnknown) return "unknown";
+  return status == CriticalPoint::Status::kReached ? "reached" : "not reached";
+}
+
+// Enough points to draw: about 40 for each tenfold rise in FPPI.
+Json curve_record(const std::vector<MissRateCurve::Point>& points) {
+  Json curve = Json::array();
+  double next = 0;
+  for (const auto& point : points) {
+    if (point.fppi < next && &point != &points.back()) continue;
+    curve.push_back({point.fppi, 1 - point.recall});
+    next = point.fppi * 1.06;
+  }
+  return curve;
+}
+
+}  // namespace
+
+Robustness::Robustness(const CellContext& context, const Sequence& sequence,
+                       const Json& sequence_record, const Method& method, int threads)
+    : recipe_(context.plan.recipe),
+      sequence_(sequence),
+      method_(method),
+      conditions_(conditions_of(sequence, recipe_)),
+      cells_(conditions_.size()),
+      bootstrap_(sequence.scored.size(), sequence.scored.back() - sequence.scored.front() + 1) {
+  std::optional<float> threshold = context.plan.options.threshold;
+  cells_[0] = score_cell(context, conditions_[0], method, threshold);
+  if (const double found = number(cells_[0].record, "threshold"); !std::isnan(found))
+    threshold = found;
+  parallel_for(cells_.size() - 1, threads, [&](size_t i) {
+    const Condition& condition = conditions_[i + 1];
+    CellScore& cell = cells_[i + 1] = score_cell(context, condition, method, threshold);
+    condition.axis->distortion->annotate(cell.record, sequence_record, condition.axis->options);
+    cell.record["label"] = condition.axis->distortion->label(cell.record);
+  });
+
+  accuracy_ = estimate([&](const CellValue& value) { return value(cells_[0]); });
+  for (const Axis& axis : recipe_.axes) {
+    stabilities_.push_back(estimate([&](const CellValue& value) {
+      std::vector<Chain> chains;
+      for (size_t chain = 0; chain < axis.chains.size(); ++chain)
+        chains.push_back(chain_values(axis, chain, value));
+      return stability(value(cells_[0]), chains, recipe_.omega);
+    }));
+  }
+}
+
+std::vector<size_t> Robustness::cells_of(const Axis& axis, size_t chain) const {
+  std::vector<size_t> indices;
+  for (size_t i = 0; i < conditions_.size(); ++i) {
+    if (conditions_[i].axis == &axis && conditions_[i].chain == chain) indices.push_back(i);
+  }
+  return indices;
+}
+
+std::vector<double> Robustness::chain_values(const Axis& axis, size_t chain,
+                                             const CellValue& value) const {
+  std::vector<double> values;
+  for (const size_t index : cells_of(axis, chain)) values.push_back(value(cells_[index]));
+  return values;
+}
+
+Robustness::Estimate Robustness::estimate(const Figure& figure) const {
+  Estimate result{figure(&CellScore::accuracy)};
+  if (std::isnan(result.value)) return result;
+  for (size_t draw = 0; draw < cells_[0].resampled.size(); ++draw) {
+    result.resampled.push_back(figure([&](const CellScore& cell) {
+      return cell.resampled.empty() ? NAN : cell.resampled[draw];
+    }));
+  }
+  return result;
+}
+
+Json Robustness::interval(const Estimate& figure) const {
+  const auto range = bootstrap_.interval(figure.resampled);
+  return range ? Json{range->low, range->high} : Json();
+}
+
+Json Robustness::critical_record(const Axis& axis, size_t chain) const {
+  const auto point_for = [&](const CellValue& value) {
+    return critical_point(value(cells_[0]), chain_values(axis, chain, value), recipe_.keep);
+  };
+  const auto describe = [&](const CriticalPoint& point) {
+    const bool placed = point.status == CriticalPoint::Status::kReached && point.levels_held > 0;
+    return Json{
+        {"status", status_name(point.status)},
+        {"level",
+         placed ? Json(conditions_[cells_of(axis, chain)[point.levels_held - 1]].level) : Json()},
+        {"levels_held", point.levels_held}};
+  };
+  const CriticalPoint by_accuracy = point_for(&CellScore::accuracy);
+  const CriticalPoint by_recall =
+      point_for([](const CellScore& cell) { return number(cell.record, "recall"); });
+  Json record = describe(by_accuracy);
+  record["levels_held_interval"] = interval(estimate([&](const CellValue& value) {
+    const CriticalPoint point = point_for(value);
+    return point.status == CriticalPoint::Status::kUnknown ? NAN
+                                                           : static_cast<double>(point.levels_held);
+  }));
+  record["recall"] = describe(by_recall);
+  record["safe"] = describe(milder(by_accuracy, by_recall));
+  return record;
+}
+
+Json Robustness::record() const {
+  const CellScore& reference = cells_[0];
+  const bool complete = std::ranges::all_of(
+      cells_, [](const CellScore& cell) { return cell.record.at("status") == "ok"; });
+  Json result{{"sequence", sequence_.source.name()},  {"method", method_.name},
+              {"spec", valid_utf8(method_.spec)},     {"complete", complete},
+              {"accuracy", or_null(accuracy_.value)}, {"accuracy_interval", interval(accuracy_)}};
+  for (const char* key : {"ap50", "ap", "threshold", "recall", "fppi"})
+    result[key] = reference.record.at(key);
+
+  for (size_t i = 0; i < recipe_.axes.size(); ++i) {
+    const Axis& axis = recipe_.axes[i];
+    result["stability"][axis.name] = or_null(stabilities_[i].value);
+    result["stability_interval"][axis.name] = interval(stabilities_[i]);
+    for (size_t chain = 0; chain < axis.chains.size(); ++chain) {
+      result["critical"][axis.name].push_back(critical_record(axis, chain));
+      for (const size_t index : cells_of(axis, chain))
+        result["axes"][axis.name].push_back(cells_[index].record);
+    }
+  }
+  result["stability_meaningful"] = accuracy_.value >= kLeastMeaningfulAccuracy;
+  result["reference"] = reference.record;
+  result["miss_rate_curve"] = curve_record(reference.curve);
+
+  Json& warnings = result["warnings"] = Json::array();
+  if (reference.warning) warnings.push_back(*reference.warning);
+  if (accuracy_.value == 0) {
+    warnings.push_back("the accuracy on the reference is 0, so stability is undefined");
+  } else if (accuracy_.value < kLeastMeaningfulAccuracy) {
+    warnings.push_back(
+        fmt::format("the accuracy on the reference is below {}, so stability is not meaningful",
+                    kLeastMeaningfulAccuracy));
+  }
+  return result;
+}
+
+Json Robustness::difference(const Estimate& ours, const Estimate& theirs) const {
+  Estimate paired{ours.value - theirs.value};
+  for (size_t draw = 0; draw < std::min(ours.resampled.size(), theirs.resampled.size()); ++draw) {
+    paired.resampled.push_back(ours.resampled[draw] - theirs.resampled[draw]);
+  }
+  const auto range = bootstrap_.interval(paired.resampled);
+  return {{"difference", or_null(paired.value)},
+          {"interval", interval(paired)},
+          {"within_noise", range ? Json(range->contains(0)) : Json()}};
+}
+
+Json Robustness::compare(const Robustness& other) const {
+  Json result{{"sequence", sequence_.source.name()},
+              {"methods", Json::array({method_.name, other.method_.name})},
+              {"accuracy", difference(accuracy_, other.accuracy_)}};
+  for (size_t i = 0; i < recipe_.axes.size(); ++i) {
+    result["stability"][recipe_.axes[i].name] = difference(stabilities_[i], other.stabilities_[i]);
+  }
+  return result;
+}
+
+}  // namespace dsv
