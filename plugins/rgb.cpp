@@ -4,7 +4,7 @@
 #include <gst/base/gstbasetransform.h>
 
 #include "common/video.h"
-#include "dsv/image/rgb_image.h"
+#include "dsv/image/convert.h"
 #include "elements.h"
 
 namespace dsv {
@@ -67,14 +67,14 @@ class RgbConverter : public Element {
     };
     base_class->transform = [](GstBaseTransform* base, GstBuffer* in, GstBuffer* out) {
       auto& self = of<RgbConverter>(base);
-      return self.guarded([&] { self.convert(in, out); }) ? GST_FLOW_OK : GST_FLOW_ERROR;
+      return self.guarded([&] { self.transform(in, out); }) ? GST_FLOW_OK : GST_FLOW_ERROR;
     };
   }
 
  private:
-  void convert(GstBuffer* in, GstBuffer* out) {
-    read_rgb(MappedFrame(in, in_, GST_MAP_READ).view(), image_);
-    write_rgb(image_, MappedFrame(out, out_, GST_MAP_WRITE).view());
+  void transform(GstBuffer* in, GstBuffer* out) {
+    convert(MappedFrame(in, in_, GST_MAP_READ).view(), MappedFrame(out, out_, GST_MAP_WRITE).view(),
+            image_);
   }
 
   GstVideoInfo in_{};

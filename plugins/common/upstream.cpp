@@ -88,6 +88,9 @@ const char* picture_effect(GstElement* element, const GstVideoInfo& in, const Gs
                                           : nullptr;
   }
   if (in.width != out.width || in.height != out.height) return "changes the picture's outline";
+  if (factory == "videoflip" &&
+      get_property<int>(element, "video-direction") == GST_VIDEO_ORIENTATION_IDENTITY)
+    return nullptr;
   const bool harmless =
       factory.starts_with("dsv") || factory.find("overlay") != std::string_view::npos ||
       is_one_of(factory, {"alpha", "coloreffects", "deinterlace", "gamma", "gaussianblur", "smooth",

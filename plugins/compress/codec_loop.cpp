@@ -9,12 +9,15 @@
 namespace dsv {
 namespace {
 
+// Completes an option string. Left alone, x264enc would put key frames 10 s apart, not x264's 250
+// frames.
 std::string structure_options(const CodingSettings& settings) {
-  std::string options;
-  if (settings.keyint > 0) options += fmt::format(":keyint={}", settings.keyint);
-  if (settings.bframes != CodingSettings::kUnset)
-    options += fmt::format(":bframes={}", settings.bframes);
-  return options;
+  constexpr int kDefaultKeyint = 250;
+  return fmt::format("{} key-int-max={}",
+                     settings.bframes != CodingSettings::kUnset
+                         ? fmt::format(":bframes={}", settings.bframes)
+                         : "",
+                     settings.keyint > 0 ? settings.keyint : kDefaultKeyint);
 }
 
 // One thread, since the count changes the pixels. x264enc's own quantizer stops at 50 and gives
@@ -141,10 +144,6 @@ void CodecLoop::attach_pads() {
 
 std::vector<CodecLoop::Result> CodecLoop::push(GstBuffer* frame) {
   // The codecs get steady timestamps of their own, since the stream's may be missing or all alike.
-  const GstVideoInfo& info = format_.coded_info();
-  const auto time_of = [&](uint64_t index) {
-    return gst_util_uint64_scale(index, info.fps_d * GST_SECOND, info.fps_n);
-  };
   BufferRef coded = format_.to_coded(frame);
   GST_BUFFER_PTS(coded.get()) = time_of(frames_in_++);
   GST_BUFFER_DURATION(coded.get()) = time_of(frames_in_) - GST_BUFFER_PTS(coded.get());
@@ -157,7 +156,10 @@ std::vector<CodecLoop::Result> CodecLoop::push(GstBuffer* frame) {
   pending_.push_back(std::move(empty));
 
   if (gst_pad_push(feed_.get(), coded.release()) != GST_FLOW_OK) fail();
-  return collect_results();
+  std::vector<Result> results = collect_results();
+  if (!results.empty())
+    most_pending_ = std::max(most_pending_, pending_.size() + results.size() - 1);
+  return results;
 }
 
 std::vector<CodecLoop::Result> CodecLoop::drain() {
@@ -184,12 +186,19 @@ std::vector<CodecLoop::Result> CodecLoop::collect_results() {
   return results;
 }
 
+// The decoder does not report what its reordering adds, so the frames inside are counted too.
 GstClockTime CodecLoop::latency() const {
   const QueryRef query(gst_query_new_latency());
-  GstClockTime least = 0;
-  if (gst_pad_peer_query(outlet_.get(), query.get()) != FALSE)
-    gst_query_parse_latency(query.get(), nullptr, &least, nullptr);
-  return least;
+  GstClockTime reported = 0;
+  if (gst_pad_peer_query(outlet_.get(), query.get()) != FALSE) {
+    gst_query_parse_latency(query.get(), nullptr, &reported, nullptr);
+  }
+  return std::max(reported, time_of(most_pending_));
+}
+
+GstClockTime CodecLoop::time_of(uint64_t frames) const {
+  const GstVideoInfo& info = format_.coded_info();
+  return gst_util_uint64_scale(frames, info.fps_d * GST_SECOND, info.fps_n);
 }
 
 void CodecLoop::fail() const {

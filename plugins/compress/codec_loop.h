@@ -46,6 +46,7 @@ class CodecLoop {
 
  private:
   void attach_pads();
+  GstClockTime time_of(uint64_t frames) const;
   std::vector<Result> collect_results();
   [[noreturn]] void fail() const;
 
@@ -56,6 +57,7 @@ class CodecLoop {
   ObjectRef<GstPad> feed_;
   ObjectRef<GstPad> outlet_;
   uint64_t frames_in_ = 0;
+  size_t most_pending_ = 0;
   std::deque<BufferRef> pending_;               // All of each frame but its pixels.
   std::map<GstClockTime, size_t> coded_bytes_;  // By the codecs' timestamp.
   std::vector<BufferRef> decoded_;

@@ -2,16 +2,10 @@
 
 #include <cstring>
 
+#include "dsv/image/convert.h"
+
 namespace dsv {
 namespace {
-
-GstVideoConverter* resampler(const GstVideoInfo& from, const GstVideoInfo& to) {
-  return gst_video_converter_new(
-      &from, &to,
-      gst_structure_new("options", GST_VIDEO_CONVERTER_OPT_MATRIX_MODE, GST_TYPE_VIDEO_MATRIX_MODE,
-                        GST_VIDEO_MATRIX_MODE_NONE, GST_VIDEO_CONVERTER_OPT_DITHER_METHOD,
-                        GST_TYPE_VIDEO_DITHER_METHOD, GST_VIDEO_DITHER_NONE, nullptr));
-}
 
 void fill_margins(const Frame& frame, Size whole) {
   for (int plane = 0; plane < 3; ++plane) {
@@ -45,39 +39,23 @@ CodingFormat::CodingFormat(const GstVideoInfo& stream, int least_side) : stream_
   visible_ = coded_;
   visible_.width = stream_.width;
   visible_.height = stream_.height;
-  // The converter takes no change of rate or of interlacing, and neither matters to it.
-  stream_.fps_n = visible_.fps_n;
-  stream_.fps_d = visible_.fps_d;
-  stream_.interlace_mode = visible_.interlace_mode;
-  if (GST_VIDEO_INFO_IS_RGB(&stream)) return;
-  to_coded_.reset(resampler(stream_, visible_));
-  from_coded_.reset(resampler(visible_, stream_));
 }
 
-// GStreamer's conversion to RGB is biased, and would add to the error being measured.
-void CodingFormat::convert(const Converter& converter, MappedFrame& from, MappedFrame& to) {
-  if (converter) {
-    gst_video_converter_frame(converter.get(), from.gst(), to.gst());
-  } else {
-    read_rgb(from.view(), rgb_);
-    write_rgb(rgb_, to.view());
-  }
-}
-
+// GstVideoConverter would add a bias of its own to RGB, and crashes on the smallest frames.
 BufferRef CodingFormat::to_coded(GstBuffer* frame) {
   BufferRef coded(gst_buffer_new_allocate(nullptr, coded_.size, nullptr));
-  MappedFrame from(frame, stream_, GST_MAP_READ);
-  MappedFrame to(coded.get(), visible_, GST_MAP_WRITE);
-  convert(to_coded_, from, to);
+  const MappedFrame from(frame, stream_, GST_MAP_READ);
+  const MappedFrame to(coded.get(), visible_, GST_MAP_WRITE);
+  convert(from.view(), to.view(), rgb_);
   fill_margins(to.view(), size_of(coded_));
   return coded;
 }
 
 void CodingFormat::from_coded(GstBuffer* decoded, GstBuffer* empty) {
   gst_buffer_append_memory(empty, gst_allocator_alloc(nullptr, stream_.size, nullptr));
-  MappedFrame from(decoded, visible_, GST_MAP_READ);
-  MappedFrame to(empty, stream_, GST_MAP_WRITE);
-  convert(from_coded_, from, to);
+  const MappedFrame from(decoded, visible_, GST_MAP_READ);
+  const MappedFrame to(empty, stream_, GST_MAP_WRITE);
+  convert(from.view(), to.view(), rgb_);
 }
 
 }  // namespace dsv

@@ -19,15 +19,9 @@ class CodingFormat {
   void from_coded(GstBuffer* decoded, GstBuffer* empty);
 
  private:
-  using Converter = Owned<GstVideoConverter, gst_video_converter_free>;
-
-  void convert(const Converter& converter, MappedFrame& from, MappedFrame& to);
-
   GstVideoInfo stream_;
   GstVideoInfo coded_{};
   GstVideoInfo visible_{};  // The coded layout, at the stream's size.
-  Converter to_coded_;
-  Converter from_coded_;
   RgbImage rgb_;
 };
 

@@ -143,14 +143,19 @@ class Compress : public Element, public HasSettings<CodingSettings> {
     if (loop_ && loop_->settings() != now) {
       if (const GstFlowReturn flow = drain(); flow != GST_FLOW_OK) return flow;
     }
-    if (now.neutral()) return gst_pad_push(source_, frame.release());
-    if (!loop_) {
-      loop_ = std::make_unique<CodecLoop>(now, info_);
-      if (const GstClockTime latency = loop_->latency(); latency_.exchange(latency) != latency) {
-        gst_element_post_message(gst(), gst_message_new_latency(GST_OBJECT(gst())));
-      }
+    if (now.neutral()) {
+      announce_latency(0);
+      return gst_pad_push(source_, frame.release());
     }
-    return send(loop_->push(frame.get()));
+    if (!loop_) loop_ = std::make_unique<CodecLoop>(now, info_);
+    auto results = loop_->push(frame.get());
+    announce_latency(loop_->latency());
+    return send(std::move(results));
+  }
+
+  void announce_latency(GstClockTime latency) {
+    if (latency_.exchange(latency) == latency) return;
+    gst_element_post_message(gst(), gst_message_new_latency(GST_OBJECT(gst())));
   }
 
   GstFlowReturn drain() {

@@ -15,8 +15,10 @@ void Tally::add(Observation frame) {
   if (frame.fidelity) fidelity_ += *frame.fidelity;
   if (!frame.warning.empty()) warnings_.insert(frame.warning);
 
-  if (!frame.detections.examined || (frame.has_labels && !frame.truth)) {
+  if (!frame.detections.examined) {
     ++unexamined_;
+  } else if (frame.has_labels && !frame.truth) {
+    ++unlabelled_;
   } else if (frame.truth) {
     score_.add(frame.number, std::move(*frame.truth), std::move(frame.detections.boxes));
   }
@@ -59,6 +61,7 @@ std::vector<std::string> Tally::warnings(bool complete) const {
   if (!trail_.truth) return all;
 
   all.insert(all.end(), trail_.truth->warnings.begin(), trail_.truth->warnings.end());
+  if (unlabelled_ > 0) all.push_back(trail_.truth->truth.unlabelled_warning(unlabelled_));
   int expected = trail_.truth->truth.last_frame();
   for (const FrameSelection& selection : trail_.selections)
     expected = std::min(expected, selection.last);
@@ -70,13 +73,13 @@ std::vector<std::string> Tally::warnings(bool complete) const {
 }
 
 Json Tally::summary(bool complete, std::optional<float> threshold) const {
-  int skipped = unexamined_;
+  int skipped = unexamined_ + unlabelled_;
   int dropped = 0;
   for (int number = first_counted_, last = last_source_frame(complete); number <= last; ++number) {
     if (!arrived_.contains(number)) ++(selected(number) ? dropped : skipped);
   }
   Json result{{"format", 1},
-              {"frames", static_cast<int>(arrived_.size()) - unexamined_},
+              {"frames", static_cast<int>(arrived_.size()) - unexamined_ - unlabelled_},
               {"skipped", skipped},
               {"dropped", dropped},
               {"complete", complete}};

@@ -42,6 +42,7 @@ class Tally {
   std::set<int> arrived_;
   int first_counted_ = 1;
   int unexamined_ = 0;
+  int unlabelled_ = 0;
   Trail trail_;  // The latest.
   bool has_labels_ = false;
   bool detector_seen_ = false;

@@ -33,17 +33,43 @@ class LinearMap {
     return clip(values * whole_gain_ + whole_offset_ + carried);
   }
 
-  static constexpr bool kAddsChange = false;
-  void start_band(int /*index*/) {}
-  template <int kBlockWidth>
-  HWY_INLINE RgbLevels apply(const RgbLevels& rgb, int /*block*/, int /*x*/, int /*y*/) const {
-    return {(*this)(rgb.red), (*this)(rgb.green), (*this)(rgb.blue)};
-  }
-
  private:
   static constexpr hn::RebindToUnsigned<decltype(kShorts)> kUnsigned{};
   Levels whole_gain_, whole_offset_;
   hn::Vec<decltype(kUnsigned)> gain_fraction_, offset_fraction_;
+};
+
+// For YUV. Clipping before and after the map equals one clamp before it, to the inputs that do not
+// saturate; what is left is linear, and so can wait until the picture is Y'CbCr again.
+class BrightnessEdit : public RgbEdit {
+ public:
+  explicit BrightnessEdit(const Brightness& brightness) {
+    const double gain = brightness.gain;
+    const double offset = 255 * brightness.offset;
+    const auto fine_input_for = [&](double output) {
+      const double input = gain > 0 ? (output - offset) / gain : 0;
+      return static_cast<int>(std::lround(std::clamp(input, 0.0, 255.0) * kFineLevel));
+    };
+    lowest_ = levels(fine_input_for(0));
+    highest_ = levels(fine_input_for(255));
+    lift_ = std::max(offset, 0.0) - gain * fine_input_for(0) / kFineLevel;
+    whole_gain_ = levels(static_cast<int>(std::round(gain)));
+    gain_fraction_ = fixed(gain - std::round(gain));
+  }
+
+  template <int kBlockWidth>
+  HWY_INLINE RgbLevels apply(const RgbLevels& fine, int /*block*/, int /*x*/, int /*y*/) const {
+    return {hn::Clamp(fine.red, lowest_, highest_), hn::Clamp(fine.green, lowest_, highest_),
+            hn::Clamp(fine.blue, lowest_, highest_)};
+  }
+  HWY_INLINE Levels amplify(Levels fine) const {
+    return fine * whole_gain_ + hn::MulFixedPoint15(fine, gain_fraction_);
+  }
+  double lift() const { return lift_; }
+
+ private:
+  Levels lowest_, highest_, whole_gain_, gain_fraction_;
+  double lift_;
 };
 
 constexpr hn::ScalableTag<uint8_t> kBytes;
@@ -60,11 +86,11 @@ HWY_INLINE void map_bytes(const LinearMap& map, hn::Mask<decltype(kBytes)> spare
 }
 
 void brightness_kernel(const Frame& frame, const Brightness& brightness) {
-  const LinearMap map(brightness);
   if (frame.model == ColourModel::kYuv) {
-    edit_as_rgb(frame, map);
+    edit_as_rgb(frame, BrightnessEdit(brightness));
     return;
   }
+  const LinearMap map(brightness);
   const auto& [red, green, blue] = frame.components;
   const int alpha_offset = red.step == 4 ? 6 - red.offset - green.offset - blue.offset : 4;
   const auto spared = hn::And(hn::Iota(kBytes, 0), hn::Set(kBytes, 3)) ==

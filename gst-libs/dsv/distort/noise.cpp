@@ -4,7 +4,7 @@
 #include "dsv/distort/noise.h"
 
 #include <algorithm>
-#include <numbers>
+#include <cmath>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "dsv/distort/noise.cpp"
@@ -46,45 +46,45 @@ constexpr uint64_t scramble(uint64_t value) {
 }
 
 // Half of the row's key starts the counter and half enters here, so that two rows whose counters
-// overlap are still not shifted copies.
+// overlap are still not shifted copies. The high bits are the well-mixed ones.
 HWY_INLINE Words hash(Words counter, Words key) {
-  Words bits = (hn::Xor(counter, hn::ShiftRight<16>(counter)) + key) * words(0x21F0AAAD);
-  bits = hn::Xor(bits, hn::ShiftRight<15>(bits)) * words(0x735A2D97);
-  return hn::Xor(bits, hn::ShiftRight<15>(bits));
+  const Words bits = (hn::Xor(counter, hn::ShiftRight<16>(counter)) + key) * words(0x21F0AAAD);
+  return hn::Xor(bits, hn::ShiftRight<15>(bits)) * words(0x735A2D97);
 }
 
-// -ln(u) for u uniform in (0, 1], from 30 bits: the tails reach 6.5 sigma.
+// -log2(u) for u uniform in (0, 1], from 30 bits: the tails reach 6.5 sigma.
 HWY_INLINE Floats exponential_variate(Words bits) {
   const auto odd = hn::BitCast(kInts, hn::Or(hn::ShiftRight<1>(bits), words(1)));
   const auto pattern = hn::BitCast(kInts, hn::ConvertTo(kFloats, odd));
+  // Splits 2^31 u into a power of two and 1 + f, which lies between the roots of 1/2 and 2.
   constexpr int32_t kRootHalfPattern = 0x3F3504F3;
-  constexpr int32_t kScale = 31 << 23;
-  const auto exponent = hn::ShiftRight<23>(pattern - hn::Set(kInts, kRootHalfPattern + kScale));
-  const auto mantissa = pattern - hn::Set(kInts, kScale) - hn::ShiftLeft<23>(exponent);
+  const auto shifted = pattern - hn::Set(kInts, kRootHalfPattern + (31 << 23));
+  const auto mantissa =
+      hn::And(shifted, hn::Set(kInts, (1 << 23) - 1)) + hn::Set(kInts, kRootHalfPattern);
   const Floats f = hn::BitCast(kFloats, mantissa) - hn::Set(kFloats, 1);
-  // A minimax fit of ln(1 + f) / f, within 6e-5.
-  const Floats ratio =
-      polynomial(f, 0.99997282F, -0.49938633F, 0.33593295F, -0.27203688F, 0.18103073F);
-  return hn::ConvertTo(kFloats, exponent) * hn::Set(kFloats, -std::numbers::ln2_v<float>) -
-         ratio * f;
+  // A minimax fit of -log2(1 + f) / f, within 0.04%.
+  const Floats ratio = polynomial(f, -1.4422703F, 0.72429752F, -0.51127968F, 0.32777514F);
+  return ratio * f - hn::ConvertTo(kFloats, hn::ShiftRight<23>(shifted));
 }
 
-// Two normal values a word, rounded to 16 bits each.
-HWY_INLINE Words gaussian_pairs(Words bits, Floats radius) {
-  const Words turn = bits * words(kGolden);
-  // Half a circle, from -1 to 1; the bit shifted out picks which half.
-  const Floats angle = hn::ConvertTo(kFloats, hn::BitCast(kInts, hn::ShiftLeft<1>(turn))) *
-                       hn::Set(kFloats, 0x1p-31F);
-  const Floats square = angle * angle;
-  const Floats sine = angle * polynomial(square, 1.5703199F, -0.64211268F, 0.071860362F);
-  const Floats cosine =
-      hn::Xor(polynomial(square, 0.99999329F, -1.2334845F, 0.25258014F, -0.019095652F),
-              hn::BitCast(kFloats, hn::And(turn, words(0x80000000))));
-  // Adding this leaves the nearest integer in the low bits.
-  const Floats rounder = hn::Set(kFloats, 0x1.8p23F);
-  const Words first = hn::BitCast(kWords, radius * cosine + rounder);
-  const Words second = hn::BitCast(kWords, radius * sine + rounder);
-  return hn::Or(hn::And(first, words(0xFFFF)), hn::ShiftLeft<16>(second));
+// Copies the low (0) or the high (1) half of each word to both.
+template <uint32_t kHalf>
+HWY_INLINE Levels spread_half(Words values) {
+  const Words first_byte = hn::And(hn::Iota(kWords, 0), words(3)) * words(0x04040404);
+  return hn::BitCast(
+      kShorts, hn::TableLookupBytes(values, first_byte + words(0x01000100 + kHalf * 0x02020202)));
+}
+
+// Half the cosine and half the sine of a uniform angle, side by side, with 15 fractional bits.
+HWY_INLINE Levels half_directions(Words bits) {
+  const Levels quarter_turn_apart = hn::BitCast(kShorts, words(0x4000));
+  const Levels angle =
+      hn::Or(spread_half<1>(bits * words(kGolden)) + quarter_turn_apart, levels(1));
+  // Folded into a quarter turn either side of 0, where a minimax sine is within 1e-4.
+  const Levels x = hn::Xor(hn::ShiftLeft<1>(hn::Abs(angle)), levels(-32768));
+  const Levels square = hn::MulFixedPoint15(x, x);
+  const Levels inner = hn::MulFixedPoint15(square, levels(1177)) + levels(-10520);
+  return hn::MulFixedPoint15(x, hn::MulFixedPoint15(square, inner) + levels(25728));
 }
 
 // The noise of one frame, in 8-bit levels, a row at a time.
@@ -92,8 +92,15 @@ class NoiseField {
  public:
   NoiseField(const Noise& noise, int64_t frame_number, int width)
       : frame_key_(scramble(scramble(noise.seed) ^ static_cast<uint64_t>(frame_number))),
-        radius_scale_(static_cast<float>(noise.sigma * 255 * std::numbers::sqrt2)),
-        length_(round_up(width, 2 * kShortLanes)) {}
+        length_(round_up(width, 2 * kShortLanes)) {
+    // Radii get as many fractional bits as the longest leaves room for.
+    constexpr double kLongestRadius = 6.6;
+    const double sigma = noise.sigma * 255;
+    const int fraction_bits = std::min(15, std::ilogb(32767 / (kLongestRadius * sigma)));
+    constexpr double kRootOfTwoLnTwo = 1.1774100225154747;
+    radius_scale_ = static_cast<float>(std::ldexp(sigma * kRootOfTwoLnTwo, fraction_bits));
+    to_whole_levels_ = 1 << (16 - fraction_bits);
+  }
 
   int length() const { return length_; }
 
@@ -101,32 +108,38 @@ class NoiseField {
     const uint64_t key = scramble(frame_key_ + uint64_t{3} * y + channel);
     const Words second_key = words(key >> 32);
     const Floats scale = hn::Set(kFloats, radius_scale_);
+    const Levels to_whole_levels = levels(to_whole_levels_);
     Words counter = hn::Iota(kWords, 0) * words(kGolden) + words(key);
     // Short loops, one after another, overlap better in the CPU than one long chain.
-    constexpr int kBatch = 16;
+    constexpr int kBatch = 64;
     Words bits[kBatch];
-    Floats radius[kBatch];
+    Floats squares[kBatch];
     for (int left = length_ / kShortLanes; left > 0; left -= kBatch) {
       const int count = std::min(left, kBatch);
       for (int i = 0; i < count; ++i, counter += words(kGolden * kWordLanes)) {
         bits[i] = hash(counter, second_key);
       }
-      for (int i = 0; i < count; ++i) radius[i] = hn::Sqrt(exponential_variate(bits[i]));
+      for (int i = 0; i < count; ++i) squares[i] = exponential_variate(bits[i]);
       for (int i = 0; i < count; ++i, row += kShortLanes) {
-        hn::Store(hn::BitCast(kShorts, gaussian_pairs(bits[i], radius[i] * scale)), kShorts, row);
+        // Adding 2^23 leaves the nearest integer in the low bits.
+        const Floats radius = hn::Sqrt(squares[i]) * scale + hn::Set(kFloats, 0x1p23F);
+        const Levels halves = hn::MulFixedPoint15(spread_half<0>(hn::BitCast(kWords, radius)),
+                                                  half_directions(bits[i]));
+        hn::Store(hn::MulFixedPoint15(halves, to_whole_levels), kShorts, row);
       }
     }
   }
 
  private:
   uint64_t frame_key_;
-  float radius_scale_;
   int length_;
+  float radius_scale_;
+  int to_whole_levels_;
 };
 
 // Adds the field to a YUV frame's picture, for edit_as_rgb.
-struct NoiseEdit {
-  static constexpr bool kAddsChange = true;
+struct NoiseEdit : RgbEdit {
+  static constexpr bool kGivesChange = true;
 
   NoiseField field;
   int band_height;
@@ -153,10 +166,11 @@ struct NoiseEdit {
   }
 
   template <int kBlockWidth>
-  HWY_INLINE RgbLevels apply(const RgbLevels& rgb, int block, int x, int y) const {
-    return {clip(rgb.red + noise_at<kBlockWidth>(0, block, x, y)),
-            clip(rgb.green + noise_at<kBlockWidth>(1, block, x, y)),
-            clip(rgb.blue + noise_at<kBlockWidth>(2, block, x, y))};
+  HWY_INLINE RgbLevels apply(const RgbLevels& fine, int block, int x, int y) const {
+    const RgbLevels rgb = to_levels(fine);
+    return to_fine({clip(rgb.red + noise_at<kBlockWidth>(0, block, x, y)) - rgb.red,
+                    clip(rgb.green + noise_at<kBlockWidth>(1, block, x, y)) - rgb.green,
+                    clip(rgb.blue + noise_at<kBlockWidth>(2, block, x, y)) - rgb.blue});
   }
 };
 
@@ -166,7 +180,7 @@ void noise_kernel(const Frame& frame, const Noise& noise, int64_t frame_number) 
   const AlignedArray<int16_t> storage(size_t{3} * frame.chroma_block.height * field.length());
   int16_t* const values = storage.data();
   if (frame.model == ColourModel::kYuv) {
-    edit_as_rgb(frame, NoiseEdit{field, frame.chroma_block.height, values});
+    edit_as_rgb(frame, NoiseEdit{{}, field, frame.chroma_block.height, values});
     return;
   }
   Band band(frame);

@@ -55,7 +55,8 @@ Fidelity::Totals compare_rgb(const RgbImage& clean, const RgbImage& distorted,
     for (int x = 0; x < clean.size().width; x += kShortLanes) {
       const RgbLevels a = load_rgb(clean, x, y);
       const RgbLevels b = load_rgb(distorted, x, y);
-      luma_error.add_square(matrix.to_luma(a) - matrix.to_luma(b));
+      luma_error.add_square(round_fine(matrix.to_luma(to_fine(a))) -
+                            round_fine(matrix.to_luma(to_fine(b))));
       rgb_error.add_square(a.red - b.red);
       rgb_error.add_square(a.green - b.green);
       rgb_error.add_square(a.blue - b.blue);

@@ -17,6 +17,9 @@ struct YuvEncoding {
   bool full_range = false;
 
   bool operator==(const YuvEncoding&) const = default;
+  int black() const { return full_range ? 0 : 16; }
+  double luma_span() const { return full_range ? 1 : 219.0 / 255; }
+  double chroma_span() const { return full_range ? 1 : 224.0 / 255; }
 };
 
 // A view of someone else's 8-bit pixels, in any planar or packed layout.

@@ -28,9 +28,9 @@ void convert_row(const Frame& frame, const Band& band, int y_in_band, uint8_t* r
   uint8_t* const blue = green + pitch;
   for (ptrdiff_t i = 0, length = band.length(); i < length; i += kShortLanes) {
     const RgbLevels chroma = matrix.chroma_terms(load_levels(cb + i), load_levels(cr + i));
-    const RgbLevels even = matrix.to_rgb(load_levels(even_luma + i), chroma);
+    const RgbLevels even = to_levels(matrix.to_fine_rgb(load_levels(even_luma + i), chroma));
     if (pairs) {
-      const RgbLevels odd = matrix.to_rgb(load_levels(odd_luma + i), chroma);
+      const RgbLevels odd = to_levels(matrix.to_fine_rgb(load_levels(odd_luma + i), chroma));
       store_pairs(even.red, odd.red, red + 2 * i);
       store_pairs(even.green, odd.green, green + 2 * i);
       store_pairs(even.blue, odd.blue, blue + 2 * i);
@@ -43,9 +43,7 @@ void convert_row(const Frame& frame, const Band& band, int y_in_band, uint8_t* r
 }
 
 // Replaces a YUV frame's picture, for edit_as_rgb.
-struct ReplaceEdit {
-  static constexpr bool kAddsChange = false;
-
+struct ReplaceEdit : RgbEdit {
   const RgbImage* image;
   int band_height;
   int top = 0;
@@ -66,13 +64,13 @@ struct ReplaceEdit {
 
   template <int kBlockWidth>
   HWY_INLINE RgbLevels apply(const RgbLevels& /*old*/, int block, int x, int y) const {
-    return {pixels<kBlockWidth>(0, block, x, y), pixels<kBlockWidth>(1, block, x, y),
-            pixels<kBlockWidth>(2, block, x, y)};
+    return to_fine({pixels<kBlockWidth>(0, block, x, y), pixels<kBlockWidth>(1, block, x, y),
+                    pixels<kBlockWidth>(2, block, x, y)});
   }
 };
 
 void write_yuv(const RgbImage& image, const Frame& frame) {
-  edit_as_rgb(frame, ReplaceEdit{&image, frame.chroma_block.height});
+  edit_as_rgb(frame, ReplaceEdit{{}, &image, frame.chroma_block.height});
 }
 
 }  // namespace dsv::HWY_NAMESPACE

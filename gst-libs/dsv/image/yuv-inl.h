@@ -42,17 +42,38 @@ HWY_INLINE void store_levels(Levels values, uint8_t* to) {
 
 HWY_INLINE Levels clip(Levels values) { return hn::Min(hn::Max(values, levels(0)), levels(255)); }
 
+// "Fine" values have five fractional bits.
+constexpr int kFineBits = 5;
+constexpr int kFineLevel = 1 << kFineBits;
+
+HWY_INLINE Levels round_fine(Levels fine) {
+  return hn::ShiftRight<kFineBits>(fine + levels(kFineLevel / 2));
+}
+
+HWY_INLINE RgbLevels to_levels(const RgbLevels& fine) {
+  return {clip(round_fine(fine.red)), clip(round_fine(fine.green)), clip(round_fine(fine.blue))};
+}
+
+HWY_INLINE RgbLevels to_fine(const RgbLevels& rgb) {
+  return {hn::ShiftLeft<kFineBits>(rgb.red), hn::ShiftLeft<kFineBits>(rgb.green),
+          hn::ShiftLeft<kFineBits>(rgb.blue)};
+}
+
+// A factor below 1, for MulFixedPoint15.
+HWY_INLINE Levels fixed(double value) {
+  return levels(static_cast<int>(std::lround(value * 32768)));
+}
+
 class YuvMatrix {
  public:
-  explicit YuvMatrix(const YuvEncoding& encoding) : black_(levels(encoding.full_range ? 0 : 16)) {
+  explicit YuvMatrix(const YuvEncoding& encoding) : black_(levels(encoding.black())) {
     const double red = encoding.red_weight;
     const double blue = encoding.blue_weight;
     const double green = 1 - red - blue;
-    const double luma = encoding.full_range ? 1 : 219.0 / 255;
-    const double chroma = encoding.full_range ? 1 : 224.0 / 255;
-    const double cb = chroma / (2 - 2 * blue);
-    const double cr = chroma / (2 - 2 * red);
-    // Quartered to fit in 15 bits: inputs have 7 fractional bits and products 5.
+    const double luma = encoding.luma_span();
+    const double cb = encoding.chroma_span() / (2 - 2 * blue);
+    const double cr = encoding.chroma_span() / (2 - 2 * red);
+    // Quartered to be below 1: inputs have 7 fractional bits and products 5.
     from_luma_ = fixed(1 / luma / 4);
     red_from_cr_ = fixed(1 / cr / 4);
     green_from_cr_ = fixed(-red / green / cr / 4);
@@ -63,57 +84,57 @@ class YuvMatrix {
     to_cr_ = {fixed((1 - red) * cr), fixed(-green * cr), fixed(-blue * cr)};
   }
 
-  Levels black() const { return black_; }
-
-  // The part of R'G'B' that all pixels of a chroma block share.
+  // The part of fine R'G'B' that all pixels of a chroma block share.
   HWY_INLINE RgbLevels chroma_terms(Levels cb, Levels cr) const {
     cb = hn::ShiftLeft<7>(cb - levels(128));
     cr = hn::ShiftLeft<7>(cr - levels(128));
-    const Levels half = levels(16);
-    return {
-        half + hn::MulFixedPoint15(cr, red_from_cr_),
-        half + hn::MulFixedPoint15(cr, green_from_cr_) + hn::MulFixedPoint15(cb, green_from_cb_),
-        half + hn::MulFixedPoint15(cb, blue_from_cb_)};
+    return {hn::MulFixedPoint15(cr, red_from_cr_),
+            hn::MulFixedPoint15(cr, green_from_cr_) + hn::MulFixedPoint15(cb, green_from_cb_),
+            hn::MulFixedPoint15(cb, blue_from_cb_)};
   }
 
-  HWY_INLINE RgbLevels to_rgb(Levels luma, const RgbLevels& chroma) const {
+  // Not clipped.
+  HWY_INLINE RgbLevels to_fine_rgb(Levels luma, const RgbLevels& chroma) const {
     const Levels grey = hn::MulFixedPoint15(hn::ShiftLeft<7>(luma - black_), from_luma_);
-    return {clip(hn::ShiftRight<5>(grey + chroma.red)),
-            clip(hn::ShiftRight<5>(grey + chroma.green)),
-            clip(hn::ShiftRight<5>(grey + chroma.blue))};
+    return {grey + chroma.red, grey + chroma.green, grey + chroma.blue};
   }
 
-  // These leave out black and the chroma's 128, so they apply to differences too.
-  HWY_INLINE Levels to_luma(const RgbLevels& rgb) const { return weigh<1>(rgb, to_luma_); }
-  template <int kPixels>
-  HWY_INLINE Levels to_cb(const RgbLevels& sum) const {
-    return weigh<kPixels>(sum, to_cb_);
-  }
-  template <int kPixels>
-  HWY_INLINE Levels to_cr(const RgbLevels& sum) const {
-    return weigh<kPixels>(sum, to_cr_);
-  }
+  // These leave out black and the chroma's 128, so they apply to sums and differences too.
+  HWY_INLINE Levels to_luma(const RgbLevels& rgb) const { return weigh(rgb, to_luma_); }
+  HWY_INLINE Levels to_cb(const RgbLevels& rgb) const { return weigh(rgb, to_cb_); }
+  HWY_INLINE Levels to_cr(const RgbLevels& rgb) const { return weigh(rgb, to_cr_); }
 
  private:
-  static Levels fixed(double value) { return levels(static_cast<int>(std::lround(value * 32768))); }
-
-  template <int kPixels>
-  static HWY_INLINE Levels weigh(const RgbLevels& sum, const RgbLevels& weights) {
-    constexpr int kShift = 7 - kPixels / 2;
-    return hn::ShiftRight<7>(hn::MulFixedPoint15(hn::ShiftLeft<kShift>(sum.red), weights.red) +
-                             hn::MulFixedPoint15(hn::ShiftLeft<kShift>(sum.green), weights.green) +
-                             hn::MulFixedPoint15(hn::ShiftLeft<kShift>(sum.blue), weights.blue) +
-                             levels(64));
+  static HWY_INLINE Levels weigh(const RgbLevels& rgb, const RgbLevels& weights) {
+    return hn::MulFixedPoint15(rgb.red, weights.red) +
+           hn::MulFixedPoint15(rgb.green, weights.green) +
+           hn::MulFixedPoint15(rgb.blue, weights.blue);
   }
 
   Levels black_, from_luma_, red_from_cr_, green_from_cr_, green_from_cb_, blue_from_cb_;
   RgbLevels to_luma_, to_cb_, to_cr_;
 };
 
+// What an edit, for edit_as_rgb, does unless it says otherwise. Each edit adds
+//   RgbLevels apply<block width>(fine rgb, first block, x in block, y in block)
+// which gives the new fine values, within the range of 8 bits.
+struct RgbEdit {
+  // If so, apply() gives only the change. Adding that keeps values that RGB cannot hold.
+  static constexpr bool kGivesChange = false;
+
+  void start_band(int /*index*/) {}
+  // A last step that is linear and alike for all channels costs less on Y'CbCr.
+  static HWY_INLINE Levels amplify(Levels fine) { return fine; }
+  static double lift() { return 0; }
+};
+
 template <int kBlockWidth, int kBlockHeight, class Edit>
 void edit_blocks_as_rgb(const Frame& frame, Edit edit) {
   constexpr int kPixels = kBlockWidth * kBlockHeight;
   const YuvMatrix matrix(frame.yuv);
+  const double base =
+      Edit::kGivesChange ? 0 : frame.yuv.black() + edit.lift() * frame.yuv.luma_span();
+  const Levels fine_base = levels(static_cast<int>(std::lround((base + 0.5) * kFineLevel)));
   Band band(frame);
   const int length = band.length();
   uint8_t* const cb_row = band.samples(1);
@@ -127,34 +148,32 @@ void edit_blocks_as_rgb(const Frame& frame, Edit edit) {
     band.load(index);
     edit.start_band(index);
     for (int i = 0; i < length; i += kShortLanes) {
-      const Levels cb = load_levels(cb_row + i);
-      const Levels cr = load_levels(cr_row + i);
-      const RgbLevels chroma = matrix.chroma_terms(cb, cr);
+      const Levels old_chroma[2] = {load_levels(cb_row + i), load_levels(cr_row + i)};
+      const RgbLevels terms = matrix.chroma_terms(old_chroma[0], old_chroma[1]);
       RgbLevels sum{levels(0), levels(0), levels(0)};
       HWY_UNROLL(4)
       for (int pixel = 0; pixel < kPixels; ++pixel) {
-        const Levels luma = load_levels(luma_rows[pixel] + i);
-        const RgbLevels before = matrix.to_rgb(luma, chroma);
-        RgbLevels after =
-            edit.template apply<kBlockWidth>(before, i, pixel % kBlockWidth, pixel / kBlockWidth);
-        if constexpr (Edit::kAddsChange) {
-          after = {after.red - before.red, after.green - before.green, after.blue - before.blue};
-        }
-        const Levels base = Edit::kAddsChange ? luma : matrix.black();
-        store_levels(base + matrix.to_luma(after), luma_rows[pixel] + i);
-        sum = {sum.red + after.red, sum.green + after.green, sum.blue + after.blue};
+        const Levels old_luma = load_levels(luma_rows[pixel] + i);
+        const RgbLevels rgb = edit.template apply<kBlockWidth>(
+            matrix.to_fine_rgb(old_luma, terms), i, pixel % kBlockWidth, pixel / kBlockWidth);
+        const Levels luma =
+            hn::ShiftRight<kFineBits>(edit.amplify(matrix.to_luma(rgb)) + fine_base);
+        store_levels(Edit::kGivesChange ? old_luma + luma : luma, luma_rows[pixel] + i);
+        sum = {sum.red + rgb.red, sum.green + rgb.green, sum.blue + rgb.blue};
       }
-      store_levels((Edit::kAddsChange ? cb : levels(128)) + matrix.to_cb<kPixels>(sum), cb_row + i);
-      store_levels((Edit::kAddsChange ? cr : levels(128)) + matrix.to_cr<kPixels>(sum), cr_row + i);
+      HWY_UNROLL(2)
+      for (int which = 0; which < 2; ++which) {
+        const Levels total = edit.amplify(which == 0 ? matrix.to_cb(sum) : matrix.to_cr(sum));
+        const Levels mean = hn::MulFixedPoint15(total, levels(32768 / kFineLevel / kPixels));
+        store_levels((Edit::kGivesChange ? old_chroma[which] : levels(128)) + mean,
+                     (which == 0 ? cb_row : cr_row) + i);
+      }
     }
     band.store(index);
   }
 }
 
-// Changes a YUV frame as `edit` would change the same picture in 8-bit RGB, clipping included.
-//   edit.start_band(index)
-//   edit.apply<block width>(rgb, first block, x in block, y in block) gives the clipped result
-//   Edit::kAddsChange: whether only the change is converted back, which keeps out-of-gamut values
+// Changes a YUV frame as `edit`, an RgbEdit, would change the same picture in RGB.
 template <class Edit>
 void edit_as_rgb(const Frame& frame, const Edit& edit) {
   if (frame.chroma_block.height == 2) {

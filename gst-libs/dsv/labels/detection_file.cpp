@@ -81,13 +81,18 @@ DetectionFile read_detections(const fs::path& path, const Truth& truth,
         fmt::format("{} rows of the detections have no box and are left out", file.absent_rows));
   }
 
+  int unlabelled = 0;
   for (int frame = selection.first; frame <= selection.last; ++frame) {
-    if ((frame - 1 - shift) % selection.every != 0 || !truth.labels(frame)) {
+    if ((frame - 1 - shift) % selection.every != 0) {
       ++result.skipped;
+    } else if (!truth.labels(frame)) {
+      ++unlabelled;
     } else {
       result.frames[frame] = found.contains(frame) ? std::move(found[frame]) : Boxes{};
     }
   }
+  result.skipped += unlabelled;
+  if (unlabelled > 0) result.warnings.push_back(truth.unlabelled_warning(unlabelled));
   return result;
 }
 

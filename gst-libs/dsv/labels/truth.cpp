@@ -88,15 +88,17 @@ Size Truth::resolve_size(Size video, Size declared) const {
   return size;
 }
 
+std::string Truth::unlabelled_warning(int frames) const {
+  return fmt::format("{} frames are not scored, since the labels cover {}", frames,
+                     step_ > 1 ? fmt::format("one frame in {}", step_)
+                               : fmt::format("those from {} on", first_frame_));
+}
+
 std::vector<std::string> Truth::warnings(Size video, Size declared) const {
   std::vector<std::string> doubts;
   if (absent_rows_ > 0) {
     doubts.push_back(
         fmt::format("{} rows of the labels have no box and are left out", absent_rows_));
-  }
-  if (step_ > 1) {
-    doubts.push_back(
-        fmt::format("the labels cover one frame in {}; the rest are not scored", step_));
   }
   const Reach reach(frames_, video);
   if (declared.empty() && info_.size.empty() && reach.boxes >= 100 &&

@@ -33,6 +33,8 @@ class Truth {
 
   // Doubts that do not make a score wrong for certain. Both sizes may be empty.
   std::vector<std::string> warnings(Size video, Size declared) const;
+  // For so many frames that were examined but that labels() rules out.
+  std::string unlabelled_warning(int frames) const;
 
  private:
   fs::path path_;

@@ -2,20 +2,25 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <random>
 
 namespace dsv {
 namespace {
 
-constexpr int kDraws = 2000;
+constexpr int kDraws = 1000;
 constexpr int kFewestBlocks = 4;
 constexpr size_t kFewestFrames = 8;
-constexpr int kShortestBlockSpan = 25;
+constexpr int kShortestBlockSpan = 75;  // Source frames: a few seconds.
 
 // Student's 97.5% point, by Cornish and Fisher's series: within 1% from 3 degrees of freedom.
 double student_quantile(double degrees) {
   return 1.959964 + (2.372272 + (2.822499 + 2.555850 / degrees) / degrees) / degrees;
+}
+
+// Returns whether enough are left.
+bool drop_missing(std::vector<double>& values) {
+  const size_t missing = std::erase_if(values, [](double value) { return std::isnan(value); });
+  return !values.empty() && 9 * missing <= values.size();
 }
 
 int count_blocks(size_t frames, int span) {
@@ -40,17 +45,23 @@ std::vector<BlockBootstrap::Draw> BlockBootstrap::draws() const {
   return all;
 }
 
-std::optional<Interval> BlockBootstrap::interval(std::vector<double> values) const {
-  const size_t missing = std::erase_if(values, [](double value) { return std::isnan(value); });
-  if (values.empty() || 9 * missing > values.size()) return std::nullopt;
-  std::ranges::sort(values);
-  // With few blocks the 2.5% and 97.5% points cover too seldom, so the tails are cut where a
-  // t interval would end.
+std::optional<Interval> BlockBootstrap::interval(double estimate, std::vector<double> values,
+                                                 Interval possible) const {
+  if (!drop_missing(values)) return std::nullopt;
+  double squares = 0;
+  for (const double value : values) squares += (value - estimate) * (value - estimate);
   const double degrees = blocks_ - 1;
-  const double deviations = std::sqrt(blocks_ / degrees) * student_quantile(degrees);
-  const double tail = std::erfc(deviations / std::numbers::sqrt2) / 2;
-  const auto cut = static_cast<size_t>(tail * static_cast<double>(values.size()));
-  return Interval{values[cut], values[values.size() - 1 - cut]};
+  const double error = std::sqrt(squares / static_cast<double>(values.size()) * blocks_ / degrees);
+  const double reach = student_quantile(degrees) * error;
+  return Interval{std::max(estimate - reach, possible.low),
+                  std::min(estimate + reach, possible.high)};
+}
+
+std::optional<Interval> BlockBootstrap::spread(std::vector<double> values) {
+  if (!drop_missing(values)) return std::nullopt;
+  std::ranges::sort(values);
+  const size_t tail = values.size() / 40;
+  return Interval{values[tail], values[values.size() - 1 - tail]};
 }
 
 }  // namespace dsv

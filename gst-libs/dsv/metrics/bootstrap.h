@@ -29,9 +29,15 @@ class BlockBootstrap {
   // Empty if there are too few frames for an interval.
   std::vector<Draw> draws() const;
 
-  // The 95% interval from one value for each draw. NaN stands for a draw with no value; with more
-  // than a tenth of them there is no interval.
-  std::optional<Interval> interval(std::vector<double> values) const;
+  // These take a figure's value in each draw. NaN stands for a draw with no value; with more than
+  // a tenth of them there is no interval.
+
+  // The 95% interval around `estimate`, cut to `possible`. It is Student's, with the draws'
+  // standard error: with so few blocks, their percentiles would cover far too seldom.
+  std::optional<Interval> interval(double estimate, std::vector<double> values,
+                                   Interval possible = {0, 1}) const;
+  // Where 95% of the draws lie, for a figure that takes only a few values.
+  static std::optional<Interval> spread(std::vector<double> values);
 
  private:
   size_t frames_;

@@ -48,7 +48,7 @@ Json DetectionScore::summary(std::optional<float> threshold) const {
   const MissRateCurve miss_rate(frames);
   if (!unranked()) {
     result["accuracy"] = miss_rate.accuracy();
-    if (const auto interval = miss_rate.bootstrap().interval(miss_rate.resampled_accuracies())) {
+    if (const auto interval = miss_rate.accuracy_interval()) {
       result["accuracy_low"] = interval->low;
       result["accuracy_high"] = interval->high;
     }

@@ -21,9 +21,11 @@ class MissRateCurve {
   double log_average() const { return log_average(BlockBootstrap::Draw(bootstrap_.blocks(), 1)); }
   double accuracy() const { return 1 - log_average(); }
 
-  const BlockBootstrap& bootstrap() const { return bootstrap_; }
   // One accuracy for each of the bootstrap's draws.
   std::vector<double> resampled_accuracies() const;
+  std::optional<Interval> accuracy_interval() const {
+    return bootstrap_.interval(accuracy(), resampled_accuracies());
+  }
 
   struct Point {
     double fppi;

@@ -103,11 +103,16 @@ int report_command(const std::vector<std::string>& folders) {
   for (const std::string& folder : folders) {
     const Json results = read_results(folder);
     const FolderLock lock(folder);
+    const auto damaged = [&](const std::exception& error) {
+      return Error("{}/results.json is damaged: {}", folder, error.what());
+    };
     try {
       write_report(results, folder);
       complete = print_summary(results, folder) && complete;
     } catch (const Json::exception& error) {
-      throw Error("{}/results.json is damaged: {}", folder, error.what());
+      throw damaged(error);
+    } catch (const std::out_of_range& error) {
+      throw damaged(error);
     }
   }
   return complete ? EXIT_SUCCESS : EXIT_FAILURE;

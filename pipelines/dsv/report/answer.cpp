@@ -50,6 +50,20 @@ std::string limit_text(const Json& safe, const Cells& cells, const Json& axis) {
               : "");
 }
 
+// One dip ends a chain, and on few frames a dip is often chance.
+std::string recovery_text(const Json& result, const Json& safe, const Cells& cells, double keep) {
+  for (size_t level = cells.size();
+       safe.at("status") == "reached" && level > safe.at("levels_held"); --level) {
+    const Json& cell = *cells[level - 1];
+    const auto holds = [&](const char* key) {
+      return number(cell, key) >= keep * number(result, key);
+    };
+    if (holds("accuracy") && holds("recall"))
+      return fmt::format("; both hold again at {}, so the dip may be chance", text(cell, "label"));
+  }
+  return {};
+}
+
 }  // namespace
 
 Answer answer_for(const Json& results, const Json& result) {
@@ -70,14 +84,16 @@ Answer answer_for(const Json& results, const Json& result) {
     answer.headline += " It finds nobody at the threshold, so there is no safe limit to give.";
     return answer;
   }
-  answer.headline += fmt::format(" It keeps {:g}% of its accuracy and its recall:",
-                                 100 * number(results.at("settings"), "keep"));
+  const double keep = number(results.at("settings"), "keep");
+  answer.headline += fmt::format(" It keeps {:g}% of its accuracy and its recall:", 100 * keep);
   for (const Json& axis : results.at("axes")) {
     const auto chains = chains_on(result, axis);
     for (size_t chain = 0; chain < chains.size(); ++chain) {
       const Json& critical = result.at("critical").at(text(axis, "name")).at(chain);
-      answer.limits.push_back({limit_text(critical.at("safe"), chains[chain], axis),
-                               detail_for(critical, chains[chain])});
+      const Json& safe = critical.at("safe");
+      answer.limits.push_back(
+          {limit_text(safe, chains[chain], axis) + recovery_text(result, safe, chains[chain], keep),
+           detail_for(critical, chains[chain])});
     }
   }
   return answer;

@@ -55,6 +55,8 @@ Sequence::Sequence(Source input, std::string input_checksum, Truth labels, Probe
       sample_frame = frame;
     }
   }
+  if (scored.size() < examined.size())
+    warnings.push_back(truth.unlabelled_warning(static_cast<int>(examined.size() - scored.size())));
   if (examined.empty()) {
     throw Error("--frames and --every leave none of the {} frames of {}", probe.frames,
                 source.name());

@@ -13,6 +13,10 @@ const char* status_name(CriticalPoint::Status status) {
   return status == CriticalPoint::Status::kReached ? "reached" : "not reached";
 }
 
+Json to_json(const std::optional<Interval>& range) {
+  return range ? Json{range->low, range->high} : Json();
+}
+
 // Enough points to draw: about 40 for each tenfold rise in FPPI.
 Json curve_record(const std::vector<MissRateCurve::Point>& points) {
   Json curve = Json::array();
@@ -84,8 +88,7 @@ Robustness::Estimate Robustness::estimate(const Figure& figure) const {
 }
 
 Json Robustness::interval(const Estimate& figure) const {
-  const auto range = bootstrap_.interval(figure.resampled);
-  return range ? Json{range->low, range->high} : Json();
+  return to_json(bootstrap_.interval(figure.value, figure.resampled));
 }
 
 Json Robustness::critical_record(const Axis& axis, size_t chain) const {
@@ -104,11 +107,12 @@ Json Robustness::critical_record(const Axis& axis, size_t chain) const {
   const CriticalPoint by_recall =
       point_for([](const CellScore& cell) { return number(cell.record, "recall"); });
   Json record = describe(by_accuracy);
-  record["levels_held_interval"] = interval(estimate([&](const CellValue& value) {
+  const Estimate levels_held = estimate([&](const CellValue& value) {
     const CriticalPoint point = point_for(value);
     return point.status == CriticalPoint::Status::kUnknown ? NAN
                                                            : static_cast<double>(point.levels_held);
-  }));
+  });
+  record["levels_held_interval"] = to_json(BlockBootstrap::spread(levels_held.resampled));
   record["recall"] = describe(by_recall);
   record["safe"] = describe(milder(by_accuracy, by_recall));
   return record;
@@ -155,9 +159,9 @@ Json Robustness::difference(const Estimate& ours, const Estimate& theirs) const 
   for (size_t draw = 0; draw < std::min(ours.resampled.size(), theirs.resampled.size()); ++draw) {
     paired.resampled.push_back(ours.resampled[draw] - theirs.resampled[draw]);
   }
-  const auto range = bootstrap_.interval(paired.resampled);
+  const auto range = bootstrap_.interval(paired.value, paired.resampled, {-1, 1});
   return {{"difference", or_null(paired.value)},
-          {"interval", interval(paired)},
+          {"interval", to_json(range)},
           {"within_noise", range ? Json(range->contains(0)) : Json()}};
 }
 

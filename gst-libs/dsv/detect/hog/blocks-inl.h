@@ -28,36 +28,39 @@ constexpr int kRamps = kBins + 1;
 // window times linear interpolation. Pixels 0 to 3 give nothing to the far cell, 12 to 15 nothing
 // to the near one.
 struct PoolingWeights {
-  float near[2 * kCell];
-  float far[2 * kCell];
+  float near[2 * kCell]{};
+  float far[2 * kCell]{};
 
-  PoolingWeights() {
+  constexpr PoolingWeights() {
+    constexpr double kGaussianBase = 0.9692332344763441;  // exp(-1 / (2 sigma^2)), with sigma 4.
+    const auto triangle = [](double x) { return std::max(0.0, 1 - std::max(x, -x)); };
     for (int i = 0; i < 2 * kCell; ++i) {
-      const double window = std::exp(-(i - kCell) * (i - kCell) / 32.0);
+      double window = 1;
+      for (int power = 0; power < (i - kCell) * (i - kCell); ++power) window *= kGaussianBase;
       const double cell = (i + 0.5) / kCell - 0.5;
-      near[i] = static_cast<float>(window * std::max(0.0, 1 - std::abs(cell)));
-      far[i] = static_cast<float>(window * std::max(0.0, 1 - std::abs(cell - 1)));
+      near[i] = static_cast<float>(window * triangle(cell));
+      far[i] = static_cast<float>(window * triangle(cell - 1));
     }
   }
 };
+constexpr PoolingWeights kPooling;
 
 struct CellPair {
   Floats near, far;
 };
 
 // One run of 8 pixels is the first half of one block and the second half of the block before.
-HWY_INLINE void pool(const Floats (&pixels)[kCell], const PoolingWeights& weights,
-                     CellPair& first_half, CellPair& second_half) {
-  first_half = {pixels[0] * floats(weights.near[0]), pixels[4] * floats(weights.far[4])};
+HWY_INLINE void pool(const Floats (&pixels)[kCell], CellPair& first_half, CellPair& second_half) {
+  first_half = {pixels[0] * floats(kPooling.near[0]), pixels[4] * floats(kPooling.far[4])};
   HWY_UNROLL(8)
   for (int i = 0; i < kCell; ++i) {
     const Floats pixel = pixels[i];
-    if (i > 0) first_half.near = hn::MulAdd(pixel, floats(weights.near[i]), first_half.near);
-    if (i > 4) first_half.far = hn::MulAdd(pixel, floats(weights.far[i]), first_half.far);
+    if (i > 0) first_half.near = hn::MulAdd(pixel, floats(kPooling.near[i]), first_half.near);
+    if (i > 4) first_half.far = hn::MulAdd(pixel, floats(kPooling.far[i]), first_half.far);
     if (i < 4) {
-      second_half.near = hn::MulAdd(pixel, floats(weights.near[kCell + i]), second_half.near);
+      second_half.near = hn::MulAdd(pixel, floats(kPooling.near[kCell + i]), second_half.near);
     }
-    second_half.far = hn::MulAdd(pixel, floats(weights.far[kCell + i]), second_half.far);
+    second_half.far = hn::MulAdd(pixel, floats(kPooling.far[kCell + i]), second_half.far);
   }
 }
 
@@ -199,15 +202,17 @@ class BlockRows {
     for (int y = 0; y < kCell; ++y) moment[y] = orientation(dx[y], dy[y]) * magnitude[y];
 
     float* saved = upper_halves_.data() + ptrdiff_t{2} * kRamps * x;
+    HWY_UNROLL(10)
     for (int ramp = 0; ramp < kRamps; ++ramp, saved += ptrdiff_t{2} * kFloatLanes) {
       Floats votes[kCell];
       HWY_UNROLL(8)
       for (int y = 0; y < kCell; ++y) {
-        votes[y] = hn::Max(moment[y], magnitude[y] * floats(static_cast<float>(ramp)));
+        const Floats knot = magnitude[y] * floats(static_cast<float>(ramp));
+        votes[y] = ramp == 0 ? moment[y] : ramp == kBins ? knot : hn::Max(moment[y], knot);
       }
       CellPair begun;
       CellPair finished{hn::Load(kFloats, saved), hn::Load(kFloats, saved + kFloatLanes)};
-      pool(votes, weights_, begun, finished);
+      pool(votes, begun, finished);
       hn::Store(begun.near, kFloats, saved);
       hn::Store(begun.far, kFloats, saved + kFloatLanes);
       pooled[0][ramp][vector] = finished.near;
@@ -232,7 +237,7 @@ class BlockRows {
         deal_by_eight(votes);
         CellPair left;
         CellPair right{floats(0), floats(0)};
-        pool(votes, weights_, left, right);
+        pool(votes, left, right);
         float* const near = halves_.data() + (cell_y * kBins + bin) * pitch_ + cell;
         float* const far = near + pitch_ * 2 * kBins;
         hn::Store(left.near, kFloats, near);
@@ -272,7 +277,6 @@ class BlockRows {
   }
 
   BilinearSampler sampler_;
-  PoolingWeights weights_;
   Size level_;
   int cells_;
   ptrdiff_t pixel_pitch_;
