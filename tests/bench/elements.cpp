@@ -1,0 +1,157 @@
+// Each element against its peer: in turn, on the same frames, on one thread each. The time shown
+// is ours. The ratio is of median times.
+
+#include <benchmark/benchmark.h>
+#include <hwy/targets.h>
+
+#include <chrono>
+#include <opencv2/imgproc.hpp>
+#include <opencv2/objdetect.hpp>
+
+#include "support/harness.h"
+
+namespace dsv::test {
+namespace {
+
+constexpr int kFrames = 8;
+
+// Prepares, untimed, for a frame, and gives back the work to time.
+using Contender = std::function<std::function<void()>(const Picture&)>;
+
+double milliseconds(const std::function<void()>& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+      .count();
+}
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
+Contender element(const std::string& fragment) {
+  auto harness = std::make_shared<std::optional<Harness>>();
+  return [=](const Picture& picture) {
+    if (!*harness) harness->emplace(fragment, picture.caps());
+    while ((*harness)->pull()) continue;
+    return [harness, frame = picture.buffer().release()] {
+      if ((*harness)->push(BufferRef(frame)) != GST_FLOW_OK) throw Error("{}", (*harness)->error());
+    };
+  };
+}
+
+// The frame is freshly copied, as an element's is, and changed in place.
+Contender opencv(const std::function<void(cv::Mat&)>& work) {
+  return [=](const Picture& picture) {
+    Picture copy = picture;
+    const Frame view = copy.view();
+    return [work, frame = cv::Mat(view.size.height, view.size.width, CV_8UC3, view.planes[0].data,
+                                  view.planes[0].stride)
+                              .clone()]() mutable { work(frame); };
+  };
+}
+
+struct Race {
+  std::string name;
+  std::string format;
+  Size size;
+  std::string fragment;
+  std::function<Contender()> peer;
+  double target = 0;  // 0 where none is set.
+};
+
+void run(benchmark::State& state, const Race& race) {
+  static const std::vector<cv::Mat3b> originals = footage(kFrames);
+  std::vector<Picture> frames;
+  for (const cv::Mat3b& original : originals) {
+    cv::Mat3b resized;
+    cv::resize(original, resized, {race.size.width, race.size.height});
+    frames.push_back(Picture::from_rgb(race.format, resized));
+  }
+  const Contender ours = element(race.fragment);
+  const Contender peer = race.peer();
+  std::vector<double> our_times;
+  std::vector<double> peer_times;
+  while (state.KeepRunning()) {
+    const Picture& frame = frames[our_times.size() % frames.size()];
+    peer_times.push_back(milliseconds(peer(frame)));
+    our_times.push_back(milliseconds(ours(frame)));
+    state.SetIterationTime(our_times.back() / 1000);
+  }
+  const double ratio = median(peer_times) / median(our_times);
+  const std::string verdict =
+      race.target == 0
+          ? ""
+          : fmt::format(", target {}x {}", race.target, ratio >= race.target ? "met" : "MISSED");
+  state.SetLabel(fmt::format("median {:.3g} ms, peer {:.3g} ms: {:.1f}x{}", median(our_times),
+                             median(peer_times), ratio, verdict));
+}
+
+Contender randn_and_add() {
+  return opencv([noise = cv::Mat()](cv::Mat& frame) mutable {
+    noise.create(frame.size(), CV_16SC3);
+    cv::randn(noise, cv::Scalar::all(0), cv::Scalar::all(0.05 * 255));
+    cv::add(frame, noise, frame, cv::noArray(), CV_8U);
+  });
+}
+
+Contender lookup_table() {
+  cv::Mat1b table(1, 256);
+  for (int level = 0; level < 256; ++level) table(level) = cv::saturate_cast<uint8_t>(level * 1.4);
+  return opencv([table](cv::Mat& frame) { cv::LUT(frame, table, frame); });
+}
+
+Contender videobalance() { return element("videobalance contrast=1.4 saturation=1.4"); }
+
+Contender detect_multi_scale() {
+  cv::HOGDescriptor hog;
+  hog.setSVMDetector(cv::HOGDescriptor::getDefaultPeopleDetector());
+  return opencv([hog](cv::Mat& frame) {
+    std::vector<cv::Rect> boxes;
+    std::vector<double> scores;
+    hog.detectMultiScale(frame, boxes, scores, -0.5, {8, 8}, {0, 0}, 1.05, 0);
+  });
+}
+
+void register_races() {
+  constexpr Size kPets{768, 576};
+  constexpr Size kFullHd{1920, 1080};
+  for (const Size size : {Size{320, 240}, kPets, kFullHd, Size{3840, 2160}}) {
+    const auto at = [&](Size targeted, double ratio) { return size == targeted ? ratio : 0; };
+    const std::vector<Race> races{
+        {"dsvnoise:cv::randn+add", "RGB", size, "dsvnoise sigma=0.05", randn_and_add,
+         at(kFullHd, 8)},
+        {"dsvbrightness:videobalance", "I420", size, "dsvbrightness gain=1.4", videobalance,
+         at(kFullHd, 2)},
+        {"dsvbrightness:cv::LUT", "RGB", size, "dsvbrightness gain=1.4", lookup_table,
+         at(kFullHd, 4)},
+        {"hog:cv::HOGDescriptor", "BGR", size, "dsvdetect detector=hog threads=1",
+         detect_multi_scale, at(kPets, 4)}};
+    for (const Race& race : races) {
+      const int hog_rounds = size.height > 1080 ? 3 : 17;
+      const int rounds = race.name.starts_with("hog") ? hog_rounds : 101;
+      benchmark::RegisterBenchmark(
+          fmt::format("{}/{}/{}", race.name, race.format, size.text()).c_str(), run, race)
+          ->Iterations(rounds)
+          ->UseManualTime()
+          ->Unit(benchmark::kMillisecond);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace dsv::test
+
+int main(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
+  gst_init(nullptr, nullptr);
+  cv::setNumThreads(1);
+  // Shows what a CPU without AVX-512 would give.
+  if (argc == 2 && std::string_view(argv[1]) == "--without-avx512")
+    hwy::SetSupportedTargetsForTest(hwy::SupportedTargets() & ~(HWY_AVX3 | HWY_AVX3_DL));
+  benchmark::AddCustomContext("Highway target",
+                              hwy::TargetName(hwy::SupportedAndGeneratedTargets().front()));
+  dsv::test::register_races();
+  benchmark::RunSpecifiedBenchmarks();
+}
