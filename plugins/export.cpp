@@ -40,12 +40,13 @@ class ExportFilter : public Filter, public HasSettings<Settings> {
   void stop() override {
     spool_.reset();
     written_.clear();
-    has_text_ = false;
+    has_text_ = detector_seen_ = false;
   }
 
   GstFlowReturn process(const MarkedFrame& frame) override {
     require_reliable(frame, sink_pad(), at_start_.trust, false);
     const Detections found = read_detections(frame);
+    detector_seen_ = detector_seen_ || found.detector_seen;
     const auto number = static_cast<size_t>(frame.number());
     if (!found.examined || (number < written_.size() && written_[number])) return GST_FLOW_OK;
     written_.resize(std::max(written_.size(), number + 1));
@@ -62,6 +63,10 @@ class ExportFilter : public Filter, public HasSettings<Settings> {
   // The spool outlives this, since a seek after the end may bring more frames.
   void finish(bool /*complete*/) override {
     if (!spool_) return;
+    if (!detector_seen_) {
+      warn(fmt::format("no detector's boxes arrived, so {} is not written", at_start_.location));
+      return;
+    }
     AtomicFile file(at_start_.location);
     file.write(writer_->opening);
     spool_->copy_to(file);
@@ -74,6 +79,7 @@ class ExportFilter : public Filter, public HasSettings<Settings> {
   std::optional<Spool> spool_;
   std::vector<bool> written_;  // By frame number.
   bool has_text_ = false;
+  bool detector_seen_ = false;
 };
 
 }  // namespace

@@ -38,6 +38,20 @@ inline std::string get_text_property(GstElement* element, const char* name) {
   return take_string(get_property<gchar*>(element, name));
 }
 
+// Whether the stream on this pad asks to be rotated or mirrored for display.
+inline bool has_rotation_tag(GstPad* pad) {
+  for (guint index = 0; const EventRef event{gst_pad_get_sticky_event(pad, GST_EVENT_TAG, index)};
+       ++index) {
+    GstTagList* tags = nullptr;
+    gst_event_parse_tag(event.get(), &tags);
+    const gchar* orientation = nullptr;
+    if (gst_tag_list_peek_string_index(tags, GST_TAG_IMAGE_ORIENTATION, 0, &orientation) != FALSE) {
+      return std::string_view(orientation) != "rotate-0";
+    }
+  }
+  return false;
+}
+
 inline std::string error_text(GstMessage* message) {
   ErrorSlot error;
   gst_message_parse_error(message, error.out(), nullptr);

@@ -15,6 +15,8 @@ namespace {
 using enum Doubt::Kind;
 using RawVideo = std::optional<GstVideoInfo>;
 
+constexpr const char* kRotationTag = "rotation";
+
 bool is_one_of(std::string_view name, std::initializer_list<std::string_view> names) {
   return std::ranges::find(names, name) != names.end();
 }
@@ -107,10 +109,14 @@ Upstream walk_upstream(GstPad* sink_pad) {
   constexpr int kLongestWalk = 1000;  // A pipeline can have a loop.
   Upstream found;
   bool passed_truth = false;
+  // Turning the picture as its tag asks is part of decoding it.
+  bool upright = false;
+  bool turned = false;
   ObjectRef<GstPad> output = feeding_pad(sink_pad);
   for (int step = 0; output && step < kLongestWalk; ++step) {
     const RawVideo out = raw_video_on(output.get());
-    if (out) found.source_size = {out->width, out->height};
+    if (out)
+      found.source_size = turned ? Size{out->height, out->width} : Size{out->width, out->height};
     const ObjectRef<GstElement> owner(gst_pad_get_parent_element(output.get()));
     if (!owner) break;
     GstElement* const element = owner.get();
@@ -122,16 +128,32 @@ Upstream walk_upstream(GstPad* sink_pad) {
 
     auto inputs = inputs_of(output.get());
     if (inputs.empty()) {
+      if (is_one_of(factory, {"multifilesrc", "imagesequencesrc"}) &&
+          find_property(element, "loop") != nullptr &&
+          get_property<gboolean>(element, "loop") != FALSE) {
+        doubt(kLosesPlace, "the source has loop=true and does not say when it starts again");
+      }
       if (out &&
           is_one_of(factory, {"appsrc", "intervideosrc", "intersrc", "proxysrc", "shmsrc"})) {
         doubt(kHidesSource, "hides where its frames come from");
       }
       break;
     }
-    const RawVideo in = raw_video_on(inputs.front().get());
+    // Across a queue or one of ours, the two pads' caps differ only while a change is on its way.
+    const bool neutral = has_class_word(element, "Generic") || factory.starts_with("dsv") ||
+                         factory == "videoconvert";
+    const RawVideo in = neutral ? out : raw_video_on(inputs.front().get());
+    const bool follows_tag =
+        factory == "videoflip" &&
+        get_property<int>(element, "video-direction") == GST_VIDEO_ORIENTATION_AUTO;
+    if (follows_tag) {
+      upright = true;
+      turned = in && out && in->width != out->width;
+    }
     if (out && joins_streams(element, inputs.size())) {
       doubt(kMovesPicture, "mixes or joins streams");
-    } else if (const char* effect = in && out ? picture_effect(element, *in, *out) : nullptr) {
+    } else if (const char* effect =
+                   in && out && !follows_tag ? picture_effect(element, *in, *out) : nullptr) {
       doubt(kMovesPicture, effect);
     }
     if (loses_frames(element, in, out))
@@ -141,6 +163,8 @@ Upstream walk_upstream(GstPad* sink_pad) {
     output = feeding_pad(inputs.front().get());
     if (factory == "tee") found.tee_inputs.push_back(std::move(inputs.front()));
   }
+  if (!upright && has_rotation_tag(sink_pad))
+    found.doubts.push_back({kMovesPicture, kRotationTag, kRotationTag, "", true});
   return found;
 }
 
@@ -157,6 +181,13 @@ void require_no_doubt(const std::vector<Doubt>& doubts, std::string_view trust) 
     const std::string who = doubt.element.starts_with(doubt.factory)
                                 ? doubt.element
                                 : fmt::format("{} ({})", doubt.element, doubt.factory);
+    if (doubt.factory == kRotationTag) {
+      throw Error(
+          "the video has a tag that rotates it for display. Put videoflip video-direction=auto "
+          "after the "
+          "decoder; or, if the labels are on the picture as it is stored, set trust={}",
+          kRotationTag);
+    }
     if (doubt.kind == kMovesPicture) {
       throw Error(
           "{} {}, so boxes found after it are not in the source's pixels. Move it after the "
@@ -171,9 +202,10 @@ void require_no_doubt(const std::vector<Doubt>& doubts, std::string_view trust) 
     }
     if (doubt.kind == kLosesPlace) {
       throw Error(
-          "a seek {}, so frames cannot be numbered. Play from the start and pick frames "
-          "with dsvselect",
-          doubt.effect);
+          "{}, so frames cannot be numbered. Play an undamaged source once from its start, and "
+          "pick "
+          "frames with dsvselect; or, if a plain count is right, set trust={}",
+          doubt.effect, doubt.element);
     }
     throw Error(
         "{} {}, so their size and numbers in the source are unknown. Put dsvtruth right "

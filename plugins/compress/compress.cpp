@@ -1,4 +1,5 @@
 #include <cmath>
+#include <span>
 
 #include "common/marker.h"
 #include "common/property.h"
@@ -150,7 +151,7 @@ class Compress : public Element, public HasSettings<CodingSettings> {
     if (!loop_) loop_ = std::make_unique<CodecLoop>(now, info_);
     auto results = loop_->push(frame.get());
     announce_latency(loop_->latency());
-    return send(std::move(results));
+    return send(results);
   }
 
   void announce_latency(GstClockTime latency) {
@@ -160,10 +161,12 @@ class Compress : public Element, public HasSettings<CodingSettings> {
 
   GstFlowReturn drain() {
     const std::unique_ptr<CodecLoop> loop = std::move(loop_);
-    return loop ? send(loop->drain()) : GST_FLOW_OK;
+    if (!loop) return GST_FLOW_OK;
+    auto results = loop->drain();
+    return send(results);
   }
 
-  GstFlowReturn send(std::vector<CodecLoop::Result> results) {
+  GstFlowReturn send(std::span<CodecLoop::Result> results) {
     for (auto& [frame, coded_bytes] : results) {
       totals_->bytes += coded_bytes;
       totals_->seconds += seconds_of(frame.get());

@@ -26,8 +26,11 @@ void Tally::add(Observation frame) {
 
 void Tally::restart(const MatchRules& rules) {
   const int next = empty() ? first_counted_ : *arrived_.rbegin() + 1;
-  *this = Tally(rules);
-  first_counted_ = next;
+  Tally fresh(rules);
+  fresh.first_counted_ = next;
+  fresh.bytes_before_ = trail_.coding ? trail_.coding->bytes.load() : bytes_before_;
+  fresh.seconds_before_ = trail_.coding ? trail_.coding->seconds.load() : seconds_before_;
+  *this = std::move(fresh);
 }
 
 bool Tally::selected(int number) const {
@@ -58,6 +61,8 @@ std::vector<std::string> Tally::warnings(bool complete) const {
   }
   if (const auto too_small = score_.people().size_warning(smallest_height_))
     all.push_back(*too_small);
+  if (const auto mismatch = score_.mismatch_warning()) all.push_back(*mismatch);
+  if (!trail_.numbering_note.empty()) all.push_back(trail_.numbering_note);
   if (!trail_.truth) return all;
 
   all.insert(all.end(), trail_.truth->warnings.begin(), trail_.truth->warnings.end());
@@ -92,8 +97,9 @@ Json Tally::summary(bool complete, std::optional<float> threshold) const {
     result["psnr_rgb"] = fidelity_.rgb_psnr();
     result["mean_level"] = fidelity_.mean_level();
   }
-  if (trail_.coding && trail_.coding->seconds > 0) {
-    result["kbps"] = static_cast<double>(trail_.coding->bytes) * 8 / 1000 / trail_.coding->seconds;
+  if (trail_.coding && trail_.coding->seconds > seconds_before_) {
+    result["kbps"] = static_cast<double>(trail_.coding->bytes - bytes_before_) * 8 / 1000 /
+                     (trail_.coding->seconds - seconds_before_);
   }
   add_warnings(result, warnings(complete));
   return result;

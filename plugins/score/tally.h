@@ -48,6 +48,8 @@ class Tally {
   bool detector_seen_ = false;
   double smallest_height_ = 0;
   Fidelity::Totals fidelity_;
+  uint64_t bytes_before_ = 0;  // The encoder's totals at the last restart.
+  double seconds_before_ = 0;
   std::set<std::string> warnings_;
 };
 

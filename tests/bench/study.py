@@ -153,12 +153,9 @@ def main() -> None:
     scripted, theirs = timed_on(1, peer.study)
     scripted -= peer.measuring_seconds
     x264 = peer.x264_seconds
-    print(
-        f"one core: dsv {one_core:.1f} s, script {scripted:.1f} s: {verdict(scripted / one_core, 4)}"
-    )
-    print(
-        f"without x264's {x264:.1f} s on both sides: {(scripted - x264) / (one_core - x264):.2f}x"
-    )
+    print(f"one core: dsv {one_core:.1f} s, script {scripted:.1f} s")
+    print(f"  {verdict(scripted / one_core, 4)}")
+    print(f"  {(scripted - x264) / (one_core - x264):.2f}x without x264's {x264:.1f} s")
     print(f"two cores: dsv {two_cores:.1f} s: a further {verdict(one_core / two_cores, 1.8)}")
     gap = np.abs(np.subtract(ours, theirs)).mean()
     print(f"reference accuracy: dsv {ours[0]:.3f}, script {theirs[0]:.3f}")

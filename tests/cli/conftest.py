@@ -102,6 +102,12 @@ def clip(clip_folder, tmp_path, monkeypatch):
     return tmp_path
 
 
+def write_rotated(name):
+    """The clip as a phone would store it: on its side, with a tag that turns it upright."""
+    ffmpeg("-i clip.mp4 -vf transpose=clock -qp 0 side.mp4")
+    ffmpeg(f"-i side.mp4 -c copy -metadata:s:v rotate=90 {name}")
+
+
 def study_words(*more, source="clip.mp4", out="out", recipe="small.toml"):
     detector = [] if "--detector" in more else ["--detector", "hog:min-height=64"]
     truth = [] if "--truth" in more else ["--truth", "gt.txt"]

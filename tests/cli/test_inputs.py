@@ -15,6 +15,7 @@ from conftest import (
     result,
     run,
     study,
+    write_rotated,
     write_rows,
 )
 
@@ -42,6 +43,8 @@ def test_one_recording_in_many_forms_gives_one_result():
     study(out="plain")
     shutil.copy("clip.mp4", f"{AWKWARD}.mp4")
     ffmpeg("-i clip.mp4 -f lavfi -i sine=d=2 -map 1 -map 0 -c:v copy sound.mkv")
+    ffmpeg("-i clip.mp4 -c copy stream.ts")
+    write_rotated("turned.mp4")
     write_images("from0/%04d.png", 0)
     write_images("unpadded/cam2_%d.PNG", 95)
     Path("unpadded/._cam2_95.PNG").write_text("what macOS leaves")
@@ -50,6 +53,8 @@ def test_one_recording_in_many_forms_gives_one_result():
         f"{AWKWARD}.mp4",
         Path("clip.mp4").resolve().as_uri(),
         "sound.mkv",
+        "stream.ts",
+        "turned.mp4",
         "from0/",
         AWKWARD,
     ):
@@ -187,4 +192,33 @@ def test_files_of_other_origin_are_not_replaced():
     Path("results.csv").write_text(labels)
     assert "its input" in study("--truth", "results.csv", "--force", out=".", ok=False).stderr
     assert "--force" in study(out=".", ok=False).stderr
+    study("--truth", "absent.txt", ok=False)
+    Path("out/table.tex").write_text("mine")
+    assert "--force" in study(ok=False).stderr
     assert Path("results.csv").read_text() == labels
+
+
+@pytest.mark.usefixtures("one_level")
+def test_damaged_frames_are_named_and_not_skipped_over():
+    ffmpeg("-i clip.mp4 -qp 20 -bf 0 coded.mp4")
+    shown = "-v error -show_entries packet=pos,size -of csv=p=0 coded.mp4"
+    size, position = map(int, run("ffprobe", *shown.split()).stdout.split()[5].split(",")[:2])
+    content = bytearray(Path("coded.mp4").read_bytes())
+    content[position + 4 : position + size] = bytes(size - 4)
+    Path("coded.mp4").write_bytes(content)
+    assert "--frames 5" in study(source="coded.mp4", ok=False).stderr
+    study("--frames", 5, source="coded.mp4")
+
+    Path("images").mkdir()
+    ffmpeg("-i clip.mp4 images/%02d.jpg")
+    Path("images/07.jpg").write_bytes(b"")
+    assert "images/07.jpg" in study(source="images", ok=False).stderr
+
+
+@pytest.mark.usefixtures("one_level")
+def test_labels_that_go_by_the_images_numbers_need_an_offset():
+    write_images("part/%04d.png", 11)
+    write_rows("gt.txt", [[row[0] + 10, *row[1:]] for row in read_rows("gt.txt")])
+    assert "--frame-offset -10" in study(source="part", ok=False).stderr
+    study("--frame-offset", -10, source="part")
+    assert result()["ap50"] > 0.7

@@ -10,7 +10,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from conftest import FOOTAGE, dsv, ffmpeg, launch, load, read_rows, run, write_rows
+from conftest import FOOTAGE, dsv, ffmpeg, launch, load, read_rows, run, write_rotated, write_rows
 
 pytestmark = pytest.mark.usefixtures("clip")
 
@@ -241,3 +241,64 @@ def test_the_study_reduces_without_aliasing_or_shifting():
     scaled = cv2.imread("o.png", cv2.IMREAD_GRAYSCALE)
     assert scaled[:, :300].std() < 32 / 8
     assert np.argwhere(scaled > 178).mean(axis=0) == pytest.approx([199.5, 359.5], abs=0.3)
+
+
+@pytest.mark.parametrize("name", ["copy.ts", "copy.flv", "copy.mkv", "copy.h264", "copy.mov"])
+def test_containers_whose_clocks_start_anywhere(name):
+    ffmpeg("-i clip.mp4 -qp 15 -bf 2 coded.mp4")
+    ffmpeg(f"-i coded.mp4 -c copy -output_ts_offset 3 {name}")
+    line = f"filesrc location=%s ! decodebin ! {DETECT} ! {SCORE}"
+    assert score(line % name) == score(line % "coded.mp4")
+
+
+def test_a_rotation_tag_has_to_be_followed_or_vouched_for(plain):
+    write_rotated("turned.mp4")
+    source = "filesrc location=turned.mp4 ! decodebin"
+    assert "video-direction=auto" in refusal(f"{source} ! {DETECT} ! {SCORE} truth-size=640x400")
+    assert score(f"{source} ! videoflip video-direction=auto ! {DETECT} ! {SCORE}") == plain
+
+
+@pytest.mark.parametrize("caps", ["image/jpeg", "image/jpeg,framerate=10/1"])
+def test_a_frame_that_cannot_be_decoded_shifts_no_label(caps):
+    ffmpeg("-i clip.mp4 -q 2 %02d.jpg")
+    Path("03.jpg").write_bytes(Path("03.jpg").read_bytes()[:200] + b"\xff\xd9")
+    line = f"multifilesrc location=%02d.jpg index=1 caps={caps} ! jpegdec ! {DETECT} ! {SCORE}"
+    assert "after frame 2 were lost in decoding" in refusal(line)
+
+
+def test_a_gap_in_the_recording_is_counted_across_and_pointed_out(plain):
+    ffmpeg("-i clip.mp4 -vf \"setpts='PTS+gte(N,5)/TB'\" -vsync 0 -qp 0 gap.mkv")
+    found = score(f"filesrc location=gap.mkv ! decodebin ! {DETECT} ! {SCORE}")
+    assert "skip 10 frames after frame 5" in found.pop("warning")
+    assert found == plain
+    printed = dsv(
+        *"run gap.mkv --truth gt.txt --frames 7 --recipe small.toml --out o".split()
+    ).stdout
+    assert "skip 10 frames after frame 5" in printed
+
+
+def test_a_looping_source_is_refused():
+    ffmpeg("-i clip.mp4 -frames 2 %d.jpg")
+    source = "multifilesrc location=%d.jpg index=1 start-index=1 loop=true num-buffers=6 ! jpegdec"
+    assert "loop=true" in refusal(f"{source} ! {DETECT} ! {SCORE}")
+
+
+def test_the_size_may_change_in_mid_stream():
+    ffmpeg("-i clip.mp4 -q 2 -s 960x600 %02d.jpg")
+    ffmpeg("-i clip.mp4 -q 2 -frames 4 %02d.jpg")
+    source = "multifilesrc location=%02d.jpg index=1 caps=image/jpeg,framerate=10/1 ! jpegdec"
+    line = f"{source} ! videoconvert ! queue ! dsvtruth ! dsvcompress qp=10 ! {DETECT} ! {SCORE}"
+    assert score(line)["ap50"] > 0.7
+
+
+def test_labels_that_hardly_match_are_pointed_out():
+    ffmpeg("-i clip.mp4 -s 800x500 -qp 0 larger.mp4")
+    found = score(f"filesrc location=larger.mp4 ! decodebin ! {DETECT} ! {SCORE}")
+    assert "truth-size" in found["warning"]
+
+
+def test_an_export_with_no_detector_before_it_keeps_the_old_file():
+    Path("boxes.txt").write_text("earlier")
+    done = launch(f"{SOURCE} ! dsvexport location=boxes.txt ! fakesink")
+    assert "no detector" in done.stdout + done.stderr
+    assert Path("boxes.txt").read_text() == "earlier"

@@ -125,3 +125,16 @@ def test_a_decimal_comma_locale_changes_nothing(made_up, tmp_path):
         written.append([(tmp_path / name).read_text() for name in ("boxes.txt", "score.json")])
     assert written[0] == written[1]
     assert "." in written[0][0]
+
+
+@pytest.mark.parametrize(
+    "labelled",
+    [range(100, 201), range(1, 142, 10), [*range(1, 200, 10), 200], [n * n for n in range(2, 15)]],
+    ids=["late", "few", "nearly a grid", "scattered"],
+)
+def test_frames_that_nobody_labelled_are_not_taken_as_empty(made_up, labelled):
+    write_rows("gt.txt", [row for row in read_rows("gt.txt") if row[0] in labelled])
+    found = score("gt.txt", write_rows("det.txt", made_up), "--frames", max(labelled))
+    assert found["frames"] == len(labelled)
+    assert found["accuracy"] > 0.3
+    assert "not scored" in found["warning"]

@@ -210,6 +210,30 @@ TEST_F(Score, HasRunningStatsAndAReset) {
   EXPECT_EQ(figure(score, "accuracy"), 1);
 }
 
+TEST_F(Score, GivesTheBitRateSinceItsReset) {
+  const Picture texture = Picture::random("I420", kFrame);
+  const Harness fresh("dsvcompress qp=50 ! dsvscore", texture.caps());
+  const Harness reused("dsvcompress qp=5 ! dsvscore", texture.caps());
+  reused.push(texture.buffer());
+  reused.end_stream();
+  EXPECT_GT(figure(reused.score(), "kbps"), 0);
+  g_signal_emit_by_name(reused.element("dsvscore").get(), "reset");
+  g_object_set(reused.element("dsvcompress").get(), "qp", 50, nullptr);
+  seek(reused, 0);
+  for (const Harness* harness : {&fresh, &reused}) {
+    harness->push(texture.buffer());
+    harness->end_stream();
+  }
+  EXPECT_DOUBLE_EQ(figure(reused.score(), "kbps"), figure(fresh.score(), "kbps"));
+}
+
+TEST_F(Score, RefusesASeekBeforeTheFirstFrame) {
+  const Harness harness = line("");
+  seek(harness, GST_SECOND);
+  EXPECT_EQ(harness.push(blank_.buffer(11)), GST_FLOW_ERROR);
+  EXPECT_THAT(harness.error(), HasSubstr("before the first frame"));
+}
+
 TEST_F(Score, KeepsALateSinkFromDroppingFramesUpstream) {
   const Harness harness = line("videoconvert ! video/x-raw,format=RGB !");
   harness.push(with_region(1));

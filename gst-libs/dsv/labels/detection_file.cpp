@@ -32,14 +32,13 @@ void require_whole_span(const BoxesByFrame& found, const Truth& truth, const fs:
 }
 
 void require_every_frame(const BoxesByFrame& found, const Truth& truth, const fs::path& path) {
-  const int step = frame_step(found);
-  const int first = found.begin()->first;
-  const auto unseen = [&](const auto& labelled) { return (labelled.first - first) % step != 0; };
+  const FrameGrid grid = find_grid(found).value_or(FrameGrid{});
+  const auto unseen = [&](const auto& labelled) { return !grid.contains(labelled.first); };
   if (std::ranges::none_of(truth.frames(), unseen)) return;
   throw Error(
       "{0} has boxes only on one frame in {1}. If the detector saw only those, add "
       "--every {1}; if it saw all, --every 1",
-      path.string(), step);
+      path.string(), grid.step);
 }
 
 }  // namespace
@@ -65,7 +64,8 @@ DetectionFile read_detections(const fs::path& path, const Truth& truth,
     if (selection.last == FrameSelection::kEndless) truth.require_reaches(found.rbegin()->first);
     if (!options.every) require_every_frame(found, truth, path);
     if (!options.range) require_whole_span(found, truth, path);
-    if (frame_step(found) % selection.every == 0) shift = found.begin()->first - 1;
+    const FrameGrid grid = find_grid(found).value_or(FrameGrid{});
+    if (grid.step % selection.every == 0) shift = grid.phase - 1;
   }
   if (selection.last == FrameSelection::kEndless) selection.last = truth.last_frame();
   if (selection.last > truth.last_frame()) {

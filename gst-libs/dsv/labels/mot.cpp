@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cmath>
-#include <numeric>
 #include <tuple>
 
 #include "dsv/labels/number_table.h"
@@ -10,34 +9,72 @@
 namespace dsv {
 namespace {
 
-enum Column { kFrame, kId, kLeft, kTop, kWidth, kHeight, kFlagOrScore, kClass, kVisibility };
+enum Column {
+  kFrame,
+  kId,
+  kLeft,
+  kTop,
+  kWidth,
+  kHeight,
+  kFlagOrScore,
+  kClass,
+  kVisibility,
+  kColumns
+};
 
 constexpr const char* kLayout = "MOT rows are frame, id, left, top, width, height, flag or score";
 constexpr int kLastClass = 13;
 constexpr double kMaxCoordinate = 1e6;
+constexpr size_t kNowhere = SIZE_MAX;
 
-// Columns are read by position, so a header that puts them otherwise must not pass unnoticed.
-void check_header(std::span<const std::string> header) {
-  static constexpr std::array<std::string_view, 7> kNames{" frame frame_id frameid frame_number ",
-                                                          " id track_id trackid track object_id ",
-                                                          " left bb_left x x1 xmin x_min ",
-                                                          " top bb_top y y1 ymin y_min ",
-                                                          " width bb_width w ",
-                                                          " height bb_height h ",
-                                                          " conf confidence score flag "};
-  constexpr std::string_view kOtherGeometry =
-      " x2 y2 xmax ymax x_max y_max right bottom cx cy xc yc x_center y_center ";
-  for (size_t column = 0; column < std::min(header.size(), kNames.size()); ++column) {
-    std::string name = header[column];
-    std::ranges::replace(name, ' ', '_');
-    const auto lists_it = [&](std::string_view names) {
-      return names.find(" " + name + " ") != std::string_view::npos;
-    };
-    if (lists_it(kOtherGeometry) ||
-        (std::ranges::any_of(kNames, lists_it) && !lists_it(kNames[column]))) {
-      throw Error("the header calls column {} \"{}\", but {}", column + 1, name, kLayout);
+using Places = std::array<size_t, kColumns>;
+using Values = std::array<double, kColumns>;
+
+// Of `names`, the first that the header has decides: MOT15's own header has both bb_left and x.
+size_t find_column(std::span<const std::string> header, std::string_view names) {
+  for (const std::string_view name : split(names, ' ')) {
+    for (size_t column = 0; column < header.size(); ++column) {
+      const auto same = [](char a, char b) { return (a == ' ' || a == '-' ? '_' : a) == b; };
+      if (std::ranges::equal(header[column], name, same)) return column;
     }
   }
+  return kNowhere;
+}
+
+// Columns are in MOT's order unless a header puts them otherwise.
+Places place_columns(const TableRow& first_row) {
+  static constexpr std::array<std::string_view, kColumns> kNames{
+      "frame frame_id frameid frame_number",
+      "id track_id trackid track object_id",
+      "bb_left left xmin x_min x1 x",
+      "bb_top top ymin y_min y1 y",
+      "bb_width width w",
+      "bb_height height h",
+      "conf confidence score flag",
+      "class class_id",
+      "visibility vis"};
+  const auto header = first_row.header;
+  const size_t other =
+      find_column(header, "x2 y2 xmax ymax x_max y_max right bottom cx cy xc yc x_center y_center");
+  if (other <= kHeight)
+    throw Error("the header calls column {} \"{}\", but {}", other + 1, header[other], kLayout);
+
+  Places named{};
+  Places by_position{};
+  bool reordered = false;
+  for (size_t column = 0; column < kColumns; ++column) {
+    named[column] = find_column(header, kNames[column]);
+    by_position[column] = column < first_row.fields.size() ? column : kNowhere;
+    reordered = reordered || (named[column] != kNowhere && named[column] != column);
+  }
+  const Places& places = reordered ? named : by_position;
+  for (const Column needed : {kFrame, kLeft, kTop, kWidth, kHeight}) {
+    if (places[needed] != kNowhere) continue;
+    if (!reordered) throw Error("the row has {} columns, but {}", first_row.fields.size(), kLayout);
+    throw Error("the header has no column \"{}\", and is not in order: {}",
+                split(kNames[needed], ' ')[0], kLayout);
+  }
+  return places;
 }
 
 int whole_number(double value, int lowest, int highest, std::string_view what) {
@@ -52,17 +89,19 @@ class MotReader {
   explicit MotReader(MotContent content) : content_(content) {}
 
   void take(const TableRow& row) {
-    const auto& values = row.values;
-    if (columns_ == 0) check_header(row.header);
-    const size_t needed = content_ == MotContent::kTruth ? kHeight + 1 : kFlagOrScore + 1;
-    if (values.size() < needed) {
-      throw Error("the row has {} columns, but {}", values.size(), kLayout);
-    }
+    if (columns_ == 0) start(row);
     // Such as a file cut off in mid-row, or decimal commas between commas.
-    if (columns_ != 0 && values.size() != columns_) {
-      throw Error("the row has {} columns and those before it {}", values.size(), columns_);
+    if (row.header.empty() ? row.fields.size() != columns_
+                           : row.fields.size() > std::max(columns_, row.header.size())) {
+      throw Error("the row has {} columns and the first {}", row.fields.size(), columns_);
     }
-    columns_ = values.size();
+    Values values{0, -1, 0, 0, 0, 0, 1, kPedestrianClass, 1};
+    for (size_t column = 0; column < kColumns; ++column) {
+      if (places_[column] == kNowhere) continue;
+      if (places_[column] >= row.fields.size())
+        throw Error("the row ends before column {}", places_[column] + 1);
+      values[column] = row.number(places_[column]);
+    }
 
     const bool absent = !(values[kWidth] > 0 && values[kHeight] > 0) || std::isnan(values[kLeft]) ||
                         std::isnan(values[kTop]);
@@ -97,27 +136,34 @@ class MotReader {
   }
 
  private:
-  Box box_of(std::span<const double> values) {
+  void start(const TableRow& first_row) {
+    columns_ = first_row.fields.size();
+    places_ = place_columns(first_row);
+    if (content_ == MotContent::kTruth) return;
+    if (places_[kFlagOrScore] == kNowhere) throw Error("there is no column of scores; {}", kLayout);
+    places_[kClass] = places_[kVisibility] = kNowhere;
+  }
+
+  Box box_of(const Values& values) {
     const auto coordinate = [&](Column column) {
       if (std::abs(values[column]) > kMaxCoordinate) {
         throw Error("{} in column {} is too large for a pixel position", values[column],
-                    column + 1);
+                    places_[column] + 1);
       }
       return static_cast<float>(values[column]);
     };
     Box box{coordinate(kLeft), coordinate(kTop), coordinate(kWidth), coordinate(kHeight)};
     box.id = whole_number(values[kId], -1, INT32_MAX, "id");
-    const auto flag_or_score =
-        static_cast<float>(columns_ > kFlagOrScore ? values[kFlagOrScore] : 1);
-    if (!std::isfinite(flag_or_score)) throw Error("column 7 is not a finite number; {}", kLayout);
+    const auto flag_or_score = static_cast<float>(values[kFlagOrScore]);
+    if (!std::isfinite(flag_or_score)) throw Error("the flag or score is not a finite number");
     if (content_ == MotContent::kResults) {
       box.score = flag_or_score;
       return box;
     }
     box.ignore = flag_or_score == 0;
     // MOT15 has world coordinates, or -1, in these two columns. Only the values tell.
-    const double class_id = columns_ > kClass ? values[kClass] : kPedestrianClass;
-    const double visibility = columns_ > kVisibility ? values[kVisibility] : 1;
+    const double class_id = values[kClass];
+    const double visibility = values[kVisibility];
     if (class_id == std::floor(class_id) && class_id >= -1 && class_id <= kLastClass &&
         (visibility == -1 || (visibility >= 0 && visibility <= 1))) {
       box.class_id = std::max(static_cast<int>(class_id), kPedestrianClass);
@@ -131,6 +177,7 @@ class MotReader {
   MotContent content_;
   MotFile file_;
   size_t columns_ = 0;
+  Places places_{};
   bool has_classes_ = true;
   std::vector<std::tuple<int, int, int>> identities_;  // Frame, id and line.
 };
@@ -143,12 +190,21 @@ MotFile read_mot(const fs::path& path, MotContent content) {
   return reader.finish(path);
 }
 
-int frame_step(const BoxesByFrame& frames) {
-  constexpr size_t kEnoughToTell = 20;
-  if (frames.size() < kEnoughToTell) return 1;
-  int step = 0;
-  for (const auto& [frame, boxes] : frames) step = std::gcd(step, frame - frames.begin()->first);
-  return step;
+std::optional<FrameGrid> find_grid(const BoxesByFrame& frames) {
+  constexpr size_t kFewestFrames = 8;
+  constexpr size_t kFewestAtStepTwo = 20;
+  if (frames.size() < kFewestFrames) return FrameGrid{};
+  std::vector<FrameGrid> gaps;
+  for (auto frame = frames.begin(), next = std::next(frame); next != frames.end();
+       ++frame, ++next) {
+    gaps.push_back({next->first - frame->first, frame->first});
+  }
+  std::ranges::stable_sort(gaps, {}, &FrameGrid::step);
+  const FrameGrid usual = gaps[gaps.size() / 10];
+  if (usual.step == 1 || (usual.step == 2 && frames.size() < kFewestAtStepTwo)) return FrameGrid{};
+  const size_t on_grid =
+      std::ranges::count_if(frames, [&](const auto& frame) { return usual.contains(frame.first); });
+  return 10 * on_grid >= 9 * frames.size() ? std::optional(usual) : std::nullopt;
 }
 
 }  // namespace dsv

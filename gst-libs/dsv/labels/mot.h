@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "dsv/labels/box.h"
 #include "dsv/support/files.h"
 
@@ -16,7 +18,16 @@ struct MotFile {
 // Reads MOTChallenge text, of 2015 to 2020.
 MotFile read_mot(const fs::path& path, MotContent content);
 
-// The N for which only every Nth frame has boxes; 1 if none, or too few to tell.
-int frame_step(const BoxesByFrame& frames);
+// The frames `phase`, `phase` + `step`, ...
+struct FrameGrid {
+  int step = 1;
+  int phase = 0;
+
+  bool contains(int frame) const { return (frame - phase) % step == 0; }
+};
+
+// The grid on which nine in ten of the frames lie. Its step is 1 if they are dense, or too few to
+// tell. Nothing if they lie apart and on no grid.
+std::optional<FrameGrid> find_grid(const BoxesByFrame& frames);
 
 }  // namespace dsv

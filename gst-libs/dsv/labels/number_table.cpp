@@ -26,9 +26,8 @@ char separator_of(std::string_view line) {
 }
 
 // Leaves out empty fields at the end, as spreadsheets pad rows with them.
-void split_fields(std::string_view line, Fields& fields) {
+void split_fields(std::string_view line, char separator, Fields& fields) {
   fields.clear();
-  const char separator = separator_of(line);
   bool quoted = false;
   size_t start = 0;
   for (size_t i = 0; i <= line.size(); ++i) {
@@ -63,28 +62,25 @@ class TableParser {
     if (line.size() > kMaxLineLength) {
       throw Error("a line of over {} characters is not a row of boxes", kMaxLineLength);
     }
-    split_fields(trim(line, " "), fields_);
+    const char separator = separator_of(line);
+    split_fields(line, separator, fields_);
     if (fields_.empty()) return;
     if (!in_table_ && !is_mostly_numbers(fields_)) {
       if (++lines_above_ > kMaxLinesAboveTable) throw Error("there is still no row of numbers");
+      header_separator_ = separator;
       header_.clear();
       for (const auto field : fields_) header_.push_back(lower_case(trim(field, "# <>")));
       return;
     }
     if (fields_[0].starts_with('#')) return;
-    if (!in_table_ && header_.size() != fields_.size()) header_.clear();
+    // What stood above may have been only a title.
+    const bool spaced = separator == ' ';
+    if (!in_table_ &&
+        (separator != header_separator_ || (spaced && header_.size() != fields_.size())))
+      header_.clear();
     in_table_ = true;
 
-    values_.clear();
-    for (const std::string_view field : fields_) {
-      const auto value = parse_field(field);
-      if (!value) {
-        throw Error("\"{}\" in column {} is not a number", valid_utf8(field.substr(0, 40)),
-                    values_.size() + 1);
-      }
-      values_.push_back(*value);
-    }
-    consume_({number, values_, header_});
+    consume_({number, fields_, header_});
   }
 
   // A header alone is an empty table; other text is some other kind of file.
@@ -93,13 +89,20 @@ class TableParser {
  private:
   const std::function<void(const TableRow&)>& consume_;
   Fields fields_;
-  std::vector<double> values_;
   std::vector<std::string> header_;
+  char header_separator_ = 0;
   size_t lines_above_ = 0;
   bool in_table_ = false;
 };
 
 }  // namespace
+
+double TableRow::number(size_t column) const {
+  if (column >= fields.size()) return NAN;
+  if (const auto value = parse_field(fields[column])) return *value;
+  throw Error("\"{}\" in column {} is not a number", valid_utf8(fields[column].substr(0, 40)),
+              column + 1);
+}
 
 void read_number_table(const fs::path& path, const std::function<void(const TableRow&)>& consume) {
   const std::string content = read_file(path, kMaxLabelMegabytes);

@@ -13,9 +13,11 @@ inline constexpr size_t kMaxLabelMegabytes = 512;
 
 struct TableRow {
   int line;
-  std::span<const double> values;  // An empty field is NaN.
-  // The names above the first row, in lower case, if it has as many as the row has fields.
-  std::span<const std::string> header;
+  std::span<const std::string_view> fields;
+  std::span<const std::string> header;  // The names above the first row, if any, in lower case.
+
+  // An empty or missing field is NaN. Throws for text.
+  double number(size_t column) const;
 };
 
 // Reads rows of numbers as programs and spreadsheets save them: separated by commas, semicolons,

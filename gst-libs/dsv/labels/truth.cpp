@@ -1,7 +1,5 @@
 #include "dsv/labels/truth.h"
 
-#include "dsv/labels/mot.h"
-
 namespace dsv {
 namespace {
 
@@ -39,8 +37,7 @@ Truth::Truth(const fs::path& path, int frame_offset) : path_(path) {
         "to 1",
         path.string(), last_row, last_row + 1);
   }
-  step_ = frame_step(file.frames);
-  phase_ = first_row + frame_offset;
+
   first_frame_ = std::min(first_row, 1) + frame_offset;
   last_frame_ = std::max(last_row + frame_offset, first_frame_ + info_.frames - 1);
   absent_rows_ = file.absent_rows;
@@ -51,6 +48,16 @@ Truth::Truth(const fs::path& path, int frame_offset) : path_(path) {
     throw Error("frame-offset {} moves all labels of {} before frame 1", frame_offset,
                 path.string());
   }
+
+  grid_ = find_grid(frames_);
+  // A stated length says that all frames were looked at. Without one, frames that have no rows
+  // are more likely unlabelled than empty, once there are many of them.
+  constexpr int kLongestEmptyStart = 25;
+  if (info_.frames > 0) {
+    grid_ = grid_.value_or(FrameGrid{});
+  } else if (first_row > kLongestEmptyStart) {
+    first_frame_ = first_row + frame_offset;
+  }
 }
 
 const Boxes& Truth::at(int frame) const {
@@ -60,7 +67,7 @@ const Boxes& Truth::at(int frame) const {
 }
 
 void Truth::require_reaches(int frame) const {
-  if (frame <= last_frame_ || (frame < last_frame_ + step_ && !labels(frame))) return;
+  if (frame <= last_frame_ || (frame < last_frame_ + step() && !labels(frame))) return;
   throw Error(
       "the labels in {0} end at frame {1}, but the video reaches frame {2}. Keep to the "
       "labelled part (--frames {1}, or dsvselect frames={1}); or, if the later frames show "
@@ -89,9 +96,10 @@ Size Truth::resolve_size(Size video, Size declared) const {
 }
 
 std::string Truth::unlabelled_warning(int frames) const {
-  return fmt::format("{} frames are not scored, since the labels cover {}", frames,
-                     step_ > 1 ? fmt::format("one frame in {}", step_)
-                               : fmt::format("those from {} on", first_frame_));
+  const std::string covered = !grid_       ? "only scattered frames"
+                              : step() > 1 ? fmt::format("one frame in {}", step())
+                                           : fmt::format("those from {} on", first_frame_);
+  return fmt::format("{} frames are not scored, since the labels cover {}", frames, covered);
 }
 
 std::vector<std::string> Truth::warnings(Size video, Size declared) const {
@@ -99,6 +107,11 @@ std::vector<std::string> Truth::warnings(Size video, Size declared) const {
   if (absent_rows_ > 0) {
     doubts.push_back(
         fmt::format("{} rows of the labels have no box and are left out", absent_rows_));
+  }
+  const int first_row = frames_.begin()->first;
+  if (info_.frames == 0 && grid_ && first_row >= std::max(first_frame_, 1) + step()) {
+    doubts.push_back(fmt::format(
+        "the labels begin at frame {}; the frames before it count as empty", first_row));
   }
   const Reach reach(frames_, video);
   if (declared.empty() && info_.size.empty() && reach.boxes >= 100 &&

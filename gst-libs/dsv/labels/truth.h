@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "dsv/labels/box.h"
+#include "dsv/labels/mot.h"
 #include "dsv/labels/sequence_info.h"
 
 namespace dsv {
@@ -18,10 +18,12 @@ class Truth {
   const SequenceInfo& info() const { return info_; }
   const BoxesByFrame& frames() const { return frames_; }
   int last_frame() const { return last_frame_; }
-  int step() const { return step_; }  // N, if only every Nth frame is labelled.
+  int step() const { return grid_ ? grid_->step : 1; }  // N, if only every Nth frame is labelled.
 
-  // False before the labels begin, and between the frames of a file that labels every Nth.
-  bool labels(int frame) const { return frame >= first_frame_ && (frame - phase_) % step_ == 0; }
+  // False before the labels begin, and between the frames of a file that labels only some.
+  bool labels(int frame) const {
+    return frames_.contains(frame) || (frame >= first_frame_ && grid_ && grid_->contains(frame));
+  }
   const Boxes& at(int frame) const;
 
   // Throws past the last frame: the frames there are not known to be empty.
@@ -42,8 +44,7 @@ class Truth {
   BoxesByFrame frames_;
   int first_frame_;
   int last_frame_;
-  int step_;
-  int phase_;
+  std::optional<FrameGrid> grid_;  // Unset: only the frames that have rows.
   int absent_rows_;
 };
 

@@ -41,6 +41,23 @@ bool DetectionScore::unranked() const {
   return hits && false_positives;
 }
 
+std::optional<std::string> DetectionScore::mismatch_warning() const {
+  // Each frame's best detections, as many as it has people: weak ones match somebody by chance.
+  int64_t best = 0;
+  int64_t hits = 0;
+  for (const auto& [number, frame] : frames_) {
+    for (size_t i = 0; i < std::min<size_t>(frame.people, frame.detections.size()); ++i) {
+      best += frame.detections[i].outcomes[0] != Outcome::kIgnored ? 1 : 0;
+      hits += frame.detections[i].outcomes[0] == Outcome::kHit ? 1 : 0;
+    }
+  }
+  if (best < 20 || 5 * hits >= best) return std::nullopt;
+  return fmt::format(
+      "only {} of the {} best detections match a label. Unless the video is that bad, the "
+      "labels may be for another size (truth-size) or other frames (frame-offset)",
+      hits, best);
+}
+
 Json DetectionScore::summary(std::optional<float> threshold) const {
   Json result{{"people", people_.boxes()}};
   if (people_.boxes() == 0) return result;

@@ -29,6 +29,9 @@ class DetectionScore {
   // Whether hits and false positives all have one score, so that their order is arbitrary.
   bool unranked() const;
 
+  // Says so if there are many detections and people, and next to none match.
+  std::optional<std::string> mismatch_warning() const;
+
   // The keys of a result that apply. Without a threshold, the one with 0.1 FPPI is taken.
   Json summary(std::optional<float> threshold) const;
 

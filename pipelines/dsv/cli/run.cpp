@@ -20,7 +20,7 @@ void require_free_outputs(const StudyRequest& request, const Store& store) {
       if (same_file(input, output))
         throw Error("the study would write over its input {}; choose another --out", input);
     }
-    if (fs::exists(output) && !fs::exists(store.folder()) && !request.force) {
+    if (fs::exists(output) && !store.has_reported() && !request.force) {
       throw Error("{} is not from a study in that folder; choose another --out, or add --force",
                   output.string());
     }
@@ -92,6 +92,7 @@ int run_command(const StudyRequest& request, bool print_lines) {
   display.finish();
 
   const Json results = make_results(plan, store, failures, request.jobs);
+  store.mark_reported();
   write_file(fs::path(request.out) / "results.json",
              results.dump(1, ' ', false, Json::error_handler_t::replace) + "\n");
   write_report(results, request.out);

@@ -15,7 +15,8 @@ int score_command(const ScoreRequest& request) {
   DetectionScore score(options.rules);
   for (auto& [frame, boxes] : found.frames) score.add(frame, truth.at(frame), std::move(boxes));
   if (score.people().boxes() == 0) {
-    throw Error("{} has no person to find on the {} frames scored", request.truth, score.frames());
+    throw Error("{} has no person to find on the {} frames scored{}", request.truth, score.frames(),
+                options.every.value_or(1) > 1 ? "; try without --every" : "");
   }
   if (score.unranked() && !options.threshold) {
     throw Error(
@@ -34,6 +35,7 @@ int score_command(const ScoreRequest& request) {
   if (!truth.info().labelled_by.empty()) result["labelled_by"] = truth.info().labelled_by;
   std::vector<std::string> warnings = truth.warnings({}, {});
   warnings.insert(warnings.end(), found.warnings.begin(), found.warnings.end());
+  if (const auto mismatch = score.mismatch_warning()) warnings.push_back(*mismatch);
   for (const std::string& warning : warnings) fmt::print(stderr, "dsv: warning: {}\n", warning);
 
   if (request.json) {

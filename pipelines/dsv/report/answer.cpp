@@ -101,10 +101,9 @@ Answer answer_for(const Json& results, const Json& result) {
 
 std::string describe_sequence(const Json& sequence) {
   const Json& labelled_by = sequence.at("labels").at("labelled_by");
-  return fmt::format("{} frames scored, from frames {} to {} at {}x{}{}",
-                     number(sequence, "frames"), number(sequence, "first_frame"),
-                     number(sequence, "last_frame"), number(sequence, "width"),
-                     number(sequence, "height"),
+  return fmt::format("scored on {} of frames {} to {}, at {}x{}{}", number(sequence, "frames"),
+                     number(sequence, "first_frame"), number(sequence, "last_frame"),
+                     number(sequence, "width"), number(sequence, "height"),
                      labelled_by.is_string() ? "; labels: " + labelled_by.get<std::string>() : "");
 }
 

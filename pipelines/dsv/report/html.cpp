@@ -32,8 +32,8 @@ std::string notices(const std::vector<std::string>& texts, std::string_view open
 
 std::string answers(const Json& results, const Json& sequence) {
   std::string markup =
-      fmt::format("<h2>{}</h2>\n<p class=\"note\">{}.</p>\n", escape(text(sequence, "name")),
-                  escape(describe_sequence(sequence)));
+      fmt::format("<h2>{}</h2>\n<p class=\"note\">Methods are {}.</p>\n",
+                  escape(text(sequence, "name")), escape(describe_sequence(sequence)));
   markup += notices(sequence.at("warnings"), "Warning");
   size_t index = 0;
   for (const Json* result : results_for(results, sequence)) {

@@ -84,9 +84,11 @@ CellScore score_cell(const CellContext& context, const Condition& condition, con
   if (!std::isnan(cell.accuracy())) cell.resampled = curve.resampled_accuracies();
   if (condition.axis == nullptr) {
     cell.curve = curve.points();
-    cell.warning =
-        score.people().size_warning(number(*stored, "smallest_height") *
-                                    sequence.truth_size.height / sequence.probe.size.height);
+    const double smallest = number(*stored, "smallest_height") * sequence.truth_size.height /
+                            sequence.probe.size.height;
+    for (const auto& warning : {score.people().size_warning(smallest), score.mismatch_warning()}) {
+      if (warning) cell.warnings.push_back(*warning);
+    }
   }
   return cell;
 }

@@ -9,7 +9,7 @@ struct CellScore {
   Json record;                    // As in results.json. Its figures are null if the cell failed.
   std::vector<double> resampled;  // Accuracy in each bootstrap draw; empty if it failed.
   std::vector<MissRateCurve::Point> curve;
-  std::optional<std::string> warning;
+  std::vector<std::string> warnings;
 
   double accuracy() const { return number(record, "accuracy"); }
 };

@@ -53,7 +53,7 @@ Distortion compression() {
           .label = [](const Json& cell) { return fmt::format("QP {:g}", number(cell, "level")); },
           .phrase =
               [](const Json& cell) {
-                const std::string qp = fmt::format("down to QP {:g}", number(cell, "level"));
+                std::string qp = fmt::format("down to QP {:g}", number(cell, "level"));
                 if (std::isnan(number(cell, "kbps"))) return qp;
                 return fmt::format("{} ({:.0f} kbit/s: {})", qp, number(cell, "kbps"),
                                    text(cell, "coding"));

@@ -28,11 +28,20 @@ Sequence::Sequence(Source input, std::string input_checksum, Truth labels, Probe
       frame_rate(fps.value_or(source.is_video() ? probe.frame_rate : source.frame_rate())),
       selection(options.range.value_or(FrameSelection{})),
       warnings(truth.warnings(probe.size, options.truth_size)) {
+  const int first_label = truth.frames().begin()->first;
+  if (options.frame_offset == 0 && source.first_index() > 1 &&
+      first_label >= source.first_index()) {
+    throw Error(
+        "the images start at number {}, which is frame 1, and the labels at frame {}; if the "
+        "labels go by "
+        "the images' numbers, add --frame-offset {}",
+        source.first_index(), first_label, 1 - source.first_index());
+  }
+  if (!probe.warning.empty()) warnings.push_back(probe.warning);
   if (frame_rate <= 0) {
     frame_rate = kRateIfUnknown;
     warnings.push_back(fmt::format(
-        "the source has no steady frame rate, so bit rates assume {} frames/s; set --fps",
-        frame_rate));
+        "the source states no frame rate, so bit rates assume {} frames/s; set --fps", frame_rate));
   }
   if (probe.frames < std::min(selection.last, truth.last_frame())) {
     warnings.push_back(fmt::format("the source has {} frames and the labels {}", probe.frames,
@@ -62,8 +71,8 @@ Sequence::Sequence(Source input, std::string input_checksum, Truth labels, Probe
                 source.name());
   }
   if (most_people == 0) {
-    throw Error("{} has no person to find on the {} frames examined", truth.path().string(),
-                examined.size());
+    throw Error("{} has no person to find on the {} frames examined{}", truth.path().string(),
+                examined.size(), options.every.value_or(1) > 1 ? "; try without --every" : "");
   }
 }
 

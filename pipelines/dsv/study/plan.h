@@ -4,6 +4,7 @@
 
 #include "dsv/labels/truth.h"
 #include "study/method.h"
+#include "study/probe.h"
 #include "study/recipe.h"
 #include "study/source.h"
 
@@ -17,15 +18,6 @@ struct ScoringOptions {
   std::optional<int> every;
   Size truth_size;
   int frame_offset = 0;
-};
-
-// What decoding a source shows.
-struct Probe {
-  Size size;
-  double frame_rate = 0;
-  int frames = 0;  // As far as the study goes.
-  std::string pixel_format;
-  std::vector<std::string> plugins;
 };
 
 // A source with its labels, checked against each other.

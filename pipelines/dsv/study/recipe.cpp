@@ -129,8 +129,8 @@ class RecipeReader {
       for (const toml::node& item : *array) levels.push_back(level(item));
     }
     if (levels.empty()) fail(node, "expected a list of levels");
-    if ((levels_ += levels.size()) > kMaxLevels)
-      fail(node, fmt::format("a recipe has at most {} levels", kMaxLevels));
+    levels_ += levels.size();
+    if (levels_ > kMaxLevels) fail(node, fmt::format("a recipe has at most {} levels", kMaxLevels));
     for (const Size frame : {Size{768, 576}, Size{1920, 1080}}) {
       try {
         check_chain(levels, owner, frame);

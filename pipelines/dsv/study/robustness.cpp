@@ -142,8 +142,7 @@ Json Robustness::record() const {
   result["reference"] = reference.record;
   result["miss_rate_curve"] = curve_record(reference.curve);
 
-  Json& warnings = result["warnings"] = Json::array();
-  if (reference.warning) warnings.push_back(*reference.warning);
+  Json& warnings = result["warnings"] = reference.warnings;
   if (accuracy_.value == 0) {
     warnings.push_back("the accuracy on the reference is 0, so stability is undefined");
   } else if (accuracy_.value < kLeastMeaningfulAccuracy) {

@@ -92,6 +92,8 @@ void Source::find_images(const fs::path& folder) {
       throw Error("{} is missing, and {} comes in its place; labels would land on the wrong frames",
                   expected, file.filename().string());
     }
+    // A decoder would join it to the next image.
+    if (fs::file_size(file) == 0) throw Error("{} is empty", file.string());
     files_.push_back(file);
   }
   jpeg_ = !lower_case(first.suffix).ends_with(".png");
@@ -108,14 +110,13 @@ Launch Source::decode(const FrameSelection& selection) const {
   Launch line;
   if (is_video()) {
     line.then("filesrc").set("location", path_.string());
-    line.then("decodebin")
-        .set("caps", "video/x-raw(ANY)")
-        .set("expose-all-streams", false)
-        .then(select);
+    line.then("decodebin").set("caps", "video/x-raw(ANY)").set("expose-all-streams", false);
+    if (upright_) line.then("videoconvert").then("videoflip").set("video-direction", "auto");
+    line.then(select);
   } else {
     line.then("multifilesrc").set("location", pattern_).set("index", first_index_);
     line.set("stop-index", first_index_ + std::min<size_t>(files_.size(), selection.last) - 1);
-    line.set("caps", jpeg_ ? "image/jpeg,framerate=25/1" : "image/png,framerate=25/1");
+    line.set("caps", jpeg_ ? "image/jpeg,framerate=25/1,parsed=true" : "image/png,framerate=25/1");
     if (jpeg_) {
       line.then(select).then("jpegdec").set("idct-method", "islow");
     } else {

@@ -18,6 +18,10 @@ class Store {
   explicit Store(const fs::path& study_folder) : folder_(study_folder / "store") {}
 
   const fs::path& folder() const { return folder_; }
+  // Whether the results and the report beside the store are a study's own, and so may be replaced.
+  bool has_reported() const { return fs::exists(folder_ / "reported"); }
+  void mark_reported() const { write_file(folder_ / "reported", ""); }
+
   static std::string key(const Json& inputs);
   fs::path attachment(const std::string& key, std::string_view extension) const;
 

@@ -41,7 +41,9 @@ Probe probe_once(const Source& source, const std::string& key, int last_frame,
                                     {"frame_rate", probe.frame_rate},
                                     {"frames", probe.frames},
                                     {"pixel_format", probe.pixel_format},
-                                    {"plugins", probe.plugins}});
+                                    {"plugins", probe.plugins},
+                                    {"warning", probe.warning},
+                                    {"rotated", probe.rotated}});
                   },
               .on_end =
                   [&](const std::string& failure) {
@@ -51,8 +53,13 @@ Probe probe_once(const Source& source, const std::string& key, int last_frame,
     pool.run();
   }
   const Json record = store.get(key).value_or(Json());
-  return {Size::parse(text(record, "size")), record.at("frame_rate"), record.at("frames"),
-          record.at("pixel_format"), record.at("plugins")};
+  return {Size::parse(text(record, "size")),
+          record.at("frame_rate"),
+          record.at("frames"),
+          record.at("pixel_format"),
+          record.at("plugins"),
+          record.at("warning"),
+          record.at("rotated")};
 }
 
 class Scheduler {
@@ -176,9 +183,18 @@ Plan make_plan(const StudyRequest& request, const Store& store) {
 
     const int last_frame = request.scoring.range.value_or(FrameSelection{}).last;
     std::string checksum = source.checksum(last_frame);
-    const std::string key =
-        Store::key({{"probe", checksum}, {"last_frame", last_frame}, {"versions", plan.versions}});
-    Probe probe = probe_once(source, key, last_frame, request, store);
+    const auto probe_as = [&](const char* way) {
+      const Json inputs{{"probe", checksum},
+                        {"way", way},
+                        {"last_frame", last_frame},
+                        {"versions", plan.versions}};
+      return probe_once(source, Store::key(inputs), last_frame, request, store);
+    };
+    Probe probe = probe_as("stored");
+    if (source.is_video() && probe.rotated) {
+      source.turn_upright();
+      probe = probe_as("upright");
+    }
     load_plugins({probe.plugins.begin(), probe.plugins.end()});
     plan.sequences.emplace_back(std::move(source), std::move(checksum), std::move(truth),
                                 std::move(probe), request.scoring, request.fps);

@@ -46,6 +46,7 @@ TEST_F(Labels, AreTheSameHoweverTheyWereSaved) {
            R"("1","1","-5","20,5","30","80","1")"
            "\n"
            R"("2","1","12","21","30","80.25","0")",
+           ",id,frame,flag,x,y,w,h,note\n0,1,1,1,-5,20.5,30,80\n1,1,2,0,12,21,30,80.25,checked\n",
            "1.0e0,1.000,-5,2.05e1,+30,80,1\n2,1,12,21,30,80.25,0.0\n",
        }) {
     EXPECT_EQ(read(content).frames, expected) << content;
@@ -80,7 +81,7 @@ TEST_F(Labels, ThatAreWrongNameTheLineAndTheCause) {
   EXPECT_THAT(refusal("1,1,5,5,inf,9,1\n"), HasSubstr("too large"));
   EXPECT_THAT(refusal("5,5,9,9\n"), HasSubstr("the row has 4 columns"));
   EXPECT_THAT(refusal("frame,id,x1,y1,x2,y2,conf\n" + good), HasSubstr("column 5 \"x2\""));
-  EXPECT_THAT(refusal("id,frame,x,y,w,h,conf\n" + good), HasSubstr("column 1 \"id\""));
+  EXPECT_THAT(refusal("id,frame,a,b,c,d,conf\n" + good), HasSubstr("no column \"bb_left\""));
   EXPECT_THAT(refusal("<?xml version=\"1.0\"?>\n"), HasSubstr("JSON or XML"));
   EXPECT_THAT(refusal({"1\0,\0", 4}), HasSubstr("UTF-8"));
   EXPECT_EQ(refusal("1,-1,5,5,9,9,1\n1,-1,6,6,9,9,1\n"), "");
