@@ -44,6 +44,7 @@ def test_the_page_needs_no_other_file_and_leads_with_the_answer():
     assert places == sorted(places)
     assert "down to QP 20" in page.text
     assert "GStreamer 1." in page.text
+    assert re.search(r"too few boxes .* at: [^.]*sigma 0.5", page.text)
     assert {"hits", "misses"} <= {tag.get("class") for name, tag in page.tags if name == "rect"}
 
 

@@ -74,6 +74,23 @@ std::string scores(const Json& results, const Json& sequence) {
   return markup;
 }
 
+// Accuracy then depends on the detector's own threshold, and not only on how its scores rank.
+std::string short_curves(const Json& results, const Json& sequence) {
+  std::string markup;
+  for (const Json* result : results_for(results, sequence)) {
+    std::vector<std::string> labels;
+    for_each_cell(*result, [&](const std::string& axis, const Json& cell) {
+      if (number(cell, "highest_fppi") < 1) labels.push_back(cell.value("label", axis));
+    });
+    if (labels.empty()) continue;
+    markup += fmt::format(
+        "<p class=\"note\">{} gives too few boxes to reach 1 false positive per image at: {}. "
+        "A lower threshold= in its spec could raise its accuracy there.</p>\n",
+        escape(text(*result, "method")), escape(fmt::format("{}", fmt::join(labels, ", "))));
+  }
+  return markup;
+}
+
 std::string sequence_details(const Json& results, const Json& sequence, const Figures& figures,
                              SampleGallery& gallery) {
   std::string markup = scores(results, sequence);
@@ -88,7 +105,7 @@ std::string sequence_details(const Json& results, const Json& sequence, const Fi
   markup += section("Accuracy under each distortion",
                     "Points are as measured, and bands are 95% intervals. The thin level line is "
                     "the accuracy on the clean video.",
-                    chart_grid(figures.accuracy));
+                    chart_grid(figures.accuracy) + short_curves(results, sequence));
   markup += section("Miss rate against false positives",
                     "Lower is better. Accuracy comes from nine points between 0.01 and 1.",
                     chart_grid(figures.miss_rate));

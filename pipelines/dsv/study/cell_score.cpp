@@ -82,6 +82,7 @@ CellScore score_cell(const CellContext& context, const Condition& condition, con
 
   const MissRateCurve curve = score.curve();
   if (!std::isnan(cell.accuracy())) cell.resampled = curve.resampled_accuracies();
+  record["highest_fppi"] = curve.at_threshold(-HUGE_VALF).fppi;
   if (condition.axis == nullptr) {
     cell.curve = curve.points();
     const double smallest = number(*stored, "smallest_height") * sequence.truth_size.height /
