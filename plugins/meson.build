@@ -23,6 +23,7 @@ plugin = shared_module('gstdsv',
   'truth.cpp',
   dependencies: [science_dep, gst_helpers_dep, gst_video_dep],
   gnu_symbol_visibility: 'hidden',
+  install_rpath: '$ORIGIN/..',
   install: true,
   install_dir: get_option('libdir') / 'gstreamer-1.0')
 plugin_dir = meson.current_build_dir()

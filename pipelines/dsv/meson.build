@@ -47,4 +47,5 @@ dsv_command = executable('dsv',
   'cli/run.cpp',
   'cli/score.cpp',
   dependencies: [command_dep, dependency('CLI11')],
+  install_rpath: '$ORIGIN/..' / get_option('libdir'),
   install: true)

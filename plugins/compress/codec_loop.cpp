@@ -110,7 +110,11 @@ CodecLoop::CodecLoop(const CodingSettings& settings, const GstVideoInfo& stream)
   gst_pad_push_event(feed_.get(), gst_event_new_segment(&segment));
 }
 
-CodecLoop::~CodecLoop() { gst_element_set_state(codecs_.get(), GST_STATE_NULL); }
+CodecLoop::~CodecLoop() {
+  // Messages left on the bus would keep alive the elements that hold it.
+  gst_bus_set_flushing(bus_.get(), TRUE);
+  gst_element_set_state(codecs_.get(), GST_STATE_NULL);
+}
 
 void CodecLoop::attach_pads() {
   feed_ = sink_floating(gst_pad_new("feed", GST_PAD_SRC));

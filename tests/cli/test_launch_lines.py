@@ -1,6 +1,8 @@
 """The elements among stock ones, in gst-launch lines."""
 
 import json
+import os
+import re
 import shlex
 import signal
 import subprocess
@@ -302,3 +304,15 @@ def test_an_export_with_no_detector_before_it_keeps_the_old_file():
     done = launch(f"{SOURCE} ! dsvexport location=boxes.txt ! fakesink")
     assert "no detector" in done.stdout + done.stderr
     assert Path("boxes.txt").read_text() == "earlier"
+
+
+def test_no_object_outlives_the_pipeline():
+    line = (
+        f"{SOURCE} ! dsvselect frames=6 stop-after=true ! dsvtruth keep-frame=true ! tee "
+        f"! dsvcompress qp=30 ! dsvrgb ! dsvnoise sigma=0.01 ! dsvbrightness gain=0.9 ! {DETECT} "
+        f"! dsvexport location=boxes.txt ! {SCORE} ! fakesink"
+    )
+    traced = {**os.environ, "GST_TRACERS": "leaks", "GST_DEBUG": "GST_TRACER:7"}
+    log = launch(line, env=traced).stderr
+    assert "object-alive.class" in log
+    assert not re.findall(r"object-alive, type-name=\(string\)(\w+)", log)

@@ -1,6 +1,7 @@
 #include "dsv/image/fidelity.h"
 
 #include <cmath>
+#include <numeric>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "dsv/image/fidelity.cpp"
@@ -11,7 +12,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace dsv::HWY_NAMESPACE {
 
-// Sums products along one row, which is short enough for 32 bits.
+// Sums products along one row, which is short enough for 32 bits a lane.
 class RowSum {
  public:
   // An implicit constructor would not be compiled for the target.
@@ -21,13 +22,14 @@ class RowSum {
     even_ = hn::ReorderWidenMulAccumulate(kInts, a, b, even_, odd_);
   }
   HWY_INLINE void add_square(Levels a) { add(a, a); }
-  uint32_t total() const {
-    return hn::GetLane(hn::SumOfLanes(kWords, hn::BitCast(kWords, even_ + odd_)));
+  uint64_t total() const {
+    int32_t lanes[hn::MaxLanes(kInts)];
+    hn::StoreU(even_ + odd_, kInts, lanes);
+    return std::accumulate(std::begin(lanes), std::end(lanes), uint64_t{0});
   }
 
  private:
   static constexpr hn::ScalableTag<int32_t> kInts{};
-  static constexpr hn::ScalableTag<uint32_t> kWords{};
   hn::Vec<decltype(kInts)> even_, odd_;
 };
 

@@ -122,11 +122,12 @@ std::string sequence_details(const Json& results, const Json& sequence, const Fi
       R"(<p class="key"><span class="hits">found</span><span class="misses">missed</span><span class="false">false positive</span></p>)";
   std::string cells;
   for (const Json* result : results_for(results, sequence)) {
-    samples += gallery.draw(results, sequence, *result);
+    if (!result->at("threshold").is_null()) samples += gallery.draw(results, sequence, *result);
     cells += fmt::format(
         "<details><summary>{}, with recall and FPPI at a threshold of "
-        "{:.3g}</summary>{}</details>\n",
-        escape(text(*result, "method")), number(*result, "threshold"), html(cell_table(*result)));
+        "{}</summary>{}</details>\n",
+        escape(text(*result, "method")), figure(number(*result, "threshold")),
+        html(cell_table(*result)));
   }
   markup += section("Sample frames",
                     fmt::format("Frame {}, which has the most people, at each method's threshold. "

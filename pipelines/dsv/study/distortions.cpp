@@ -22,7 +22,7 @@ void annotate_nothing(Json& /*cell*/, const Json& /*sequence*/, const AxisOption
 
 std::string option(const AxisOptions& options, const std::string& key,
                    const std::string& otherwise) {
-  return options.contains(key) ? options.at(key) : otherwise;
+  return options.contains(key) ? lower_case(options.at(key)) : otherwise;
 }
 
 Size frame_size(const Json& sequence) { return {sequence.at("width"), sequence.at("height")}; }
