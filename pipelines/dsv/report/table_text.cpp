@@ -18,15 +18,11 @@ std::vector<std::vector<std::string>> as_grid(const Table& table) {
 }
 
 std::string latex_text(std::string_view text) {
-  static const std::map<char, std::string_view> kNamed{{'\\', "\\textbackslash{}"},
-                                                       {'^', "\\textasciicircum{}"},
-                                                       {'~', "\\textasciitilde{}"},
-                                                       {'<', "\\textless{}"},
-                                                       {'>', "\\textgreater{}"},
-                                                       {'|', "\\textbar{}"},
-                                                       {'[', "{[}"},
-                                                       {'*', "{*}"}};
-  std::string escaped;
+  static const std::map<char, std::string_view> kNamed{
+      {'\\', "\\textbackslash{}"}, {'^', "\\textasciicircum{}"}, {'~', "\\textasciitilde{}"},
+      {'<', "\\textless{}"},       {'>', "\\textgreater{}"},     {'|', "\\textbar{}"}};
+  // At the start of a row, these two would belong to the line break before it.
+  std::string escaped = text.find_first_of("[*") == 0 ? "{}" : "";
   for (const char c : text) {
     if (std::string_view("&%$#_{}").find(c) != std::string_view::npos) escaped += '\\';
     escaped += kNamed.contains(c) ? std::string(kNamed.at(c)) : std::string(1, c);
