@@ -112,11 +112,15 @@ Upstream walk_upstream(GstPad* sink_pad) {
   // Turning the picture as its tag asks is part of decoding it.
   bool upright = false;
   bool turned = false;
+  const auto take_size = [&](const RawVideo& video) {
+    if (video)
+      found.source_size =
+          turned ? Size{video->height, video->width} : Size{video->width, video->height};
+  };
+  take_size(raw_video_on(sink_pad));
   ObjectRef<GstPad> output = feeding_pad(sink_pad);
   for (int step = 0; output && step < kLongestWalk; ++step) {
     const RawVideo out = raw_video_on(output.get());
-    if (out)
-      found.source_size = turned ? Size{out->height, out->width} : Size{out->width, out->height};
     const ObjectRef<GstElement> owner(gst_pad_get_parent_element(output.get()));
     if (!owner) break;
     GstElement* const element = owner.get();
@@ -150,6 +154,8 @@ Upstream walk_upstream(GstPad* sink_pad) {
       upright = true;
       turned = in && out && in->width != out->width;
     }
+    // Only where the size really changes: behind a queue, the source may be at a later frame.
+    if (in && (!out || in->width != out->width || in->height != out->height)) take_size(in);
     if (out && joins_streams(element, inputs.size())) {
       doubt(kMovesPicture, "mixes or joins streams");
     } else if (const char* effect =

@@ -289,7 +289,9 @@ def test_the_size_may_change_in_mid_stream():
     ffmpeg("-i clip.mp4 -q 2 -s 960x600 %02d.jpg")
     ffmpeg("-i clip.mp4 -q 2 -frames 4 %02d.jpg")
     source = "multifilesrc location=%02d.jpg index=1 caps=image/jpeg,framerate=10/1 ! jpegdec"
-    line = f"{source} ! videoconvert ! queue ! dsvtruth ! dsvcompress qp=10 ! {DETECT} ! {SCORE}"
+    # The pause lets the source reach the new size before the first frame is marked.
+    delay = "queue ! identity sleep-time=100000"
+    line = f"{source} ! videoconvert ! {delay} ! dsvtruth ! dsvcompress qp=10 ! {DETECT} ! {SCORE}"
     assert score(line)["ap50"] > 0.7
 
 

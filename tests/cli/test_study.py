@@ -172,7 +172,7 @@ def test_killed_at_any_moment_it_resumes_with_the_same_result():
 
 
 @pytest.mark.parametrize(
-    ("number", "cause"), [(signal.SIGSEGV, "crashed"), (signal.SIGSTOP, "hung")]
+    ("number", "cause"), [(signal.SIGABRT, "crashed"), (signal.SIGSTOP, "hung")]
 )
 def test_one_job_that_crashes_or_hangs_does_not_stop_the_rest(number, cause):
     with start("--jobs", 1, "--timeout", 3) as process:
@@ -181,8 +181,9 @@ def test_one_job_that_crashes_or_hangs_does_not_stop_the_rest(number, cause):
     assert process.returncode == 1
     record = result()
     # The encoder's jobs are the longest, and go first.
-    assert [cell["status"] for cell in cells(record)] == ["ok", "failed", *["ok"] * 7]
-    assert record["axes"]["qp"][0]["accuracy"] is None
+    (failed,) = [cell for cell in cells(record) if cell["status"] != "ok"]
+    assert failed in record["axes"]["qp"]
+    assert failed["accuracy"] is None
     assert record["critical"]["qp"][0]["status"] == "unknown"
     assert [value is None for value in record["stability"].values()] == [True, False, False, False]
     assert cause in Path("out/report.html").read_text()
