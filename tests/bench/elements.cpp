@@ -89,10 +89,11 @@ void run(benchmark::State& state, const Race& race) {
 }
 
 Contender randn_and_add() {
-  return opencv([noise = cv::Mat()](cv::Mat& frame) mutable {
-    noise.create(frame.size(), CV_16SC3);
-    cv::randn(noise, cv::Scalar::all(0), cv::Scalar::all(0.05 * 255));
-    cv::add(frame, noise, frame, cv::noArray(), CV_8U);
+  // Shared, since the closure is copied for each frame and must not allocate it again while timed.
+  return opencv([noise = std::make_shared<cv::Mat>()](cv::Mat& frame) {
+    noise->create(frame.size(), CV_16SC3);
+    cv::randn(*noise, cv::Scalar::all(0), cv::Scalar::all(0.05 * 255));
+    cv::add(frame, *noise, frame, cv::noArray(), CV_8U);
   });
 }
 
