@@ -64,7 +64,7 @@ class DetectFilter : public Filter, public HasSettings<Settings> {
   GstFlowReturn process(const MarkedFrame& frame) override {
     const Settings now = settings();
     configure(now);
-    frame.trail.detector_doubts = picture_doubts(sink_pad());
+    frame.trail.detector_doubts = walk_upstream(sink_pad()).picture_doubts;
     if (!FrameSelection{.every = now.interval}.contains(frame.number())) {
       gst_dsv_meta_set_unexamined(frame.meta, GST_DSV_LIST_DETECTIONS, name_.c_str());
       write_regions(frame, {});

@@ -85,13 +85,6 @@ void write_regions(const MarkedFrame& frame, const Boxes& boxes) {
   }
 }
 
-std::vector<Doubt> picture_doubts(GstPad* sink_pad) {
-  std::vector<Doubt> doubts = walk_upstream(sink_pad).doubts;
-  std::erase_if(doubts,
-                [](const Doubt& doubt) { return doubt.kind != Doubt::Kind::kMovesPicture; });
-  return doubts;
-}
-
 Detections read_detections(const MarkedFrame& frame) {
   if (gst_dsv_meta_get_maker(frame.meta, GST_DSV_LIST_DETECTIONS) != nullptr) {
     Detections ours{
@@ -130,7 +123,7 @@ void require_reliable(const MarkedFrame& frame, GstPad* sink_pad, std::string_vi
         "an element after dsvdetect drops the meta that holds its boxes; move this element "
         "before that one");
   }
-  require_no_doubt(picture_doubts(sink_pad), trust);
+  require_no_doubt(upstream.picture_doubts, trust);
 }
 
 }  // namespace dsv

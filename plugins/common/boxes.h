@@ -10,9 +10,6 @@ namespace dsv {
 // Also gives the boxes, in the frame's own pixels, as region meta for other people's elements.
 void write_regions(const MarkedFrame& frame, const Boxes& boxes);
 
-// What on the way to `sink_pad` may have moved the picture.
-std::vector<Doubt> picture_doubts(GstPad* sink_pad);
-
 struct Detections {
   Boxes boxes;  // In source pixels.
   bool examined = true;

@@ -102,9 +102,7 @@ MarkedFrame Marker::mark(GstPad* sink_pad, GstBuffer* buffer, const GstVideoInfo
     meta = gst_buffer_add_dsv_meta(buffer, number, 0, 0);
     *last_numbered_ = std::max(last_numbered_->load(), number);
     trail.last_numbered = last_numbered_;
-    std::erase_if(upstream.doubts,
-                  [](const Doubt& doubt) { return doubt.kind == Doubt::Kind::kMovesPicture; });
-    trail.numbering_doubts = std::move(upstream.doubts);
+    trail.numbering_doubts = std::move(upstream.numbering_doubts);
     if (!lost_because_.empty()) {
       trail.numbering_doubts.push_back({Doubt::Kind::kLosesPlace, "count", "count", lost_because_});
     }

@@ -94,7 +94,7 @@ const char* picture_effect(GstElement* element, const GstVideoInfo& in, const Gs
       get_property<int>(element, "video-direction") == GST_VIDEO_ORIENTATION_IDENTITY)
     return nullptr;
   const bool harmless =
-      factory.starts_with("dsv") || factory.find("overlay") != std::string_view::npos ||
+      factory.find("overlay") != std::string_view::npos ||
       is_one_of(factory, {"alpha", "coloreffects", "deinterlace", "gamma", "gaussianblur", "smooth",
                           "videobalance", "videomedian", "videorate"}) ||
       (GST_IS_BASE_TRANSFORM(element) &&
@@ -126,8 +126,9 @@ Upstream walk_upstream(GstPad* sink_pad) {
     GstElement* const element = owner.get();
     const std::string_view factory = factory_name(element);
     const auto doubt = [&](Doubt::Kind kind, const char* effect) {
-      found.doubts.push_back({kind, std::string(factory),
-                              take_string(gst_element_get_name(element)), effect, passed_truth});
+      auto& doubts = kind == kMovesPicture ? found.picture_doubts : found.numbering_doubts;
+      doubts.push_back({kind, std::string(factory), take_string(gst_element_get_name(element)),
+                        effect, passed_truth});
     };
 
     auto inputs = inputs_of(output.get());
@@ -158,8 +159,9 @@ Upstream walk_upstream(GstPad* sink_pad) {
     if (in && (!out || in->width != out->width || in->height != out->height)) take_size(in);
     if (out && joins_streams(element, inputs.size())) {
       doubt(kMovesPicture, "mixes or joins streams");
-    } else if (const char* effect =
-                   in && out && !follows_tag ? picture_effect(element, *in, *out) : nullptr) {
+    } else if (const char* effect = in && out && !neutral && !follows_tag
+                                        ? picture_effect(element, *in, *out)
+                                        : nullptr) {
       doubt(kMovesPicture, effect);
     }
     if (loses_frames(element, in, out))
@@ -170,7 +172,7 @@ Upstream walk_upstream(GstPad* sink_pad) {
     if (factory == "tee") found.tee_inputs.push_back(std::move(inputs.front()));
   }
   if (!upright && has_rotation_tag(sink_pad))
-    found.doubts.push_back({kMovesPicture, kRotationTag, kRotationTag, "", true});
+    found.picture_doubts.push_back({kMovesPicture, kRotationTag, kRotationTag, "", true});
   return found;
 }
 

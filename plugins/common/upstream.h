@@ -23,8 +23,9 @@ struct Doubt {
 // What a walk from a sink pad up to the source finds. Nothing in the stream itself says this: a
 // scaled, a cropped and a mirrored stream can have the same caps.
 struct Upstream {
-  Size source_size;  // Of the first raw video on the way; empty if there is none.
-  std::vector<Doubt> doubts;
+  Size source_size;                   // Of the first raw video on the way; empty if there is none.
+  std::vector<Doubt> picture_doubts;  // Those of kind kMovesPicture.
+  std::vector<Doubt> numbering_doubts;  // The rest.
   std::vector<ObjectRef<GstPad>> tee_inputs;
   bool has_detector = false;  // A dsvdetect.
 };

@@ -108,7 +108,7 @@ class ScoreFilter : public Filter, public HasSettings<Settings> {
 
   void compare_with_clean(const MarkedFrame& frame, Observation& seen) {
     const CleanPicture& clean = *frame.trail.clean;
-    for (const Doubt& doubt : picture_doubts(sink_pad())) {
+    for (const Doubt& doubt : walk_upstream(sink_pad()).picture_doubts) {
       if (doubt.before_truth || is_trusted(doubt, at_start_.trust)) continue;
       seen.warning = fmt::format("there is no PSNR, since {} {}", doubt.element, doubt.effect);
       return;

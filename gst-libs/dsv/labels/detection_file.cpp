@@ -31,8 +31,7 @@ void require_whole_span(const BoxesByFrame& found, const Truth& truth, const fs:
       path.string(), first, last, truth.last_frame());
 }
 
-void require_every_frame(const BoxesByFrame& found, const Truth& truth, const fs::path& path) {
-  const FrameGrid grid = find_grid(found).value_or(FrameGrid{});
+void require_every_frame(const FrameGrid& grid, const Truth& truth, const fs::path& path) {
   const auto unseen = [&](const auto& labelled) { return !grid.contains(labelled.first); };
   if (std::ranges::none_of(truth.frames(), unseen)) return;
   throw Error(
@@ -62,9 +61,9 @@ DetectionFile read_detections(const fs::path& path, const Truth& truth,
     result.warnings.push_back(fmt::format("{} has no detections", path.string()));
   } else {
     if (selection.last == FrameSelection::kEndless) truth.require_reaches(found.rbegin()->first);
-    if (!options.every) require_every_frame(found, truth, path);
-    if (!options.range) require_whole_span(found, truth, path);
     const FrameGrid grid = find_grid(found).value_or(FrameGrid{});
+    if (!options.every) require_every_frame(grid, truth, path);
+    if (!options.range) require_whole_span(found, truth, path);
     if (grid.step % selection.every == 0) shift = grid.phase - 1;
   }
   if (selection.last == FrameSelection::kEndless) selection.last = truth.last_frame();

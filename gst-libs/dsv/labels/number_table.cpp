@@ -98,7 +98,6 @@ class TableParser {
 }  // namespace
 
 double TableRow::number(size_t column) const {
-  if (column >= fields.size()) return NAN;
   if (const auto value = parse_field(fields[column])) return *value;
   throw Error("\"{}\" in column {} is not a number", valid_utf8(fields[column].substr(0, 40)),
               column + 1);

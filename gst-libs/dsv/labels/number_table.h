@@ -16,7 +16,7 @@ struct TableRow {
   std::span<const std::string_view> fields;
   std::span<const std::string> header;  // The names above the first row, if any, in lower case.
 
-  // An empty or missing field is NaN. Throws for text.
+  // Of a column that the row has. An empty field is NaN. Throws for text.
   double number(size_t column) const;
 };
 

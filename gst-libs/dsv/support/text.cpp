@@ -44,6 +44,12 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
+std::string one_line(std::string text) {
+  std::ranges::replace_if(
+      text, [](char c) { return g_ascii_iscntrl(c); }, ' ');
+  return text;
+}
+
 std::optional<double> parse_number(std::string_view text) { return parse<double>(text); }
 std::optional<int> parse_integer(std::string_view text) { return parse<int>(text); }
 

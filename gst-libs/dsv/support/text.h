@@ -10,6 +10,8 @@ namespace dsv {
 std::string_view trim(std::string_view text, std::string_view blanks = " \t\r\n");
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string lower_case(std::string_view text);
+// With spaces for line breaks and other control characters.
+std::string one_line(std::string text);
 
 // These read the whole of `text` or give nothing, whatever the locale.
 std::optional<double> parse_number(std::string_view text);

@@ -54,10 +54,8 @@ void write_report(const Json& results, const fs::path& study_folder) {
       for (const auto& [name, svg] : *group)
         folder.write(fmt::format("{}-{}", text(sequence, "name"), name), svg);
     }
-    std::string comment =
-        fmt::format("{}: {}", text(sequence, "name"), describe_sequence(sequence));
-    std::ranges::replace_if(
-        comment, [](char c) { return g_ascii_iscntrl(c); }, ' ');
+    const std::string comment =
+        one_line(fmt::format("{}: {}", text(sequence, "name"), describe_sequence(sequence)));
     tex += fmt::format("% {}\n{}\n", comment, latex(summary_table(results, sequence)));
   }
   folder.remove_outdated();

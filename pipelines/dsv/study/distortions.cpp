@@ -71,15 +71,6 @@ Size reduced(Size frame, double scale) {
   return {side(frame.width), side(frame.height)};
 }
 
-// videoscale's default method aliases.
-Launch scale_to(Size size) {
-  return Launch()
-      .then("videoscale")
-      .set("method", "bilinear2")
-      .set("add-borders", false)
-      .then(fmt::format("video/x-raw,width={},height={}", size.width, size.height));
-}
-
 Distortion resolution() {
   return {.name = "resolution",
           .neutral_level = 1,

@@ -15,11 +15,7 @@ Launch sample_branch(const Sequence& sequence) {
       .then("dsvselect")
       .set("frames", fmt::format("{0}:{0}", sequence.sample_frame))
       .then("dsvrgb")
-      .then("videoscale")
-      .set("method", "bilinear2")
-      .set("add-borders", false)
-      .then(fmt::format("video/x-raw,width={},height={}", width,
-                        std::max(16, width * frame.height / frame.width)))
+      .then(scale_to({width, std::max(16, width * frame.height / frame.width)}))
       .then("jpegenc")
       .set("quality", 80)
       .then(named_sink("sample"));

@@ -83,6 +83,15 @@ void Launch::check() const {
   if (failed) throw Error("{}", error ? error_text(error.get()) : "the elements do not start");
 }
 
+// videoscale's default method aliases.
+Launch scale_to(Size size) {
+  return Launch()
+      .then("videoscale")
+      .set("method", "bilinear2")
+      .set("add-borders", false)
+      .then(fmt::format("video/x-raw,width={},height={}", size.width, size.height));
+}
+
 void start_gstreamer() {
   gst_init(nullptr, nullptr);
   if (ObjectRef<GstPlugin>(gst_registry_find_plugin(gst_registry_get(), "dsv"))) return;

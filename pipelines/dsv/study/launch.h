@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "dsv/image/size.h"
 #include "gstcxx/refs.h"
 
 namespace dsv {
@@ -38,6 +39,9 @@ class Launch {
 
   std::vector<std::string> words_;
 };
+
+// Stretches the whole picture to this size.
+Launch scale_to(Size size);
 
 // Starts GStreamer, with the dsv plugin that belongs to this command if the registry has none.
 void start_gstreamer();

@@ -25,6 +25,8 @@ struct Sequence {
   Sequence(Source input, std::string input_checksum, Truth labels, Probe found,
            const ScoringOptions& options, std::optional<double> fps);
 
+  BlockBootstrap bootstrap() const { return {scored.size(), scored.back() - scored.front() + 1}; }
+
   Source source;
   std::string checksum;
   Truth truth;

@@ -42,7 +42,6 @@ Json sequence_record(const Sequence& sequence) {
     }
   }
   const std::string& labelled_by = sequence.truth.info().labelled_by;
-  const int span = sequence.scored.back() - sequence.scored.front() + 1;
   return {{"name", sequence.source.name()},
           {"source", sequence.source.path().string()},
           {"sha256", sequence.checksum},
@@ -54,7 +53,7 @@ Json sequence_record(const Sequence& sequence) {
           {"last_frame", sequence.selection.last},
           {"every", sequence.selection.every},
           {"frames", sequence.scored.size()},
-          {"bootstrap_blocks", BlockBootstrap(sequence.scored.size(), span).blocks()},
+          {"bootstrap_blocks", sequence.bootstrap().blocks()},
           {"sample_frame", sequence.sample_frame},
           {"labels",
            {{"path", valid_utf8(fs::absolute(sequence.truth.path()).lexically_normal().string())},

@@ -38,7 +38,7 @@ Robustness::Robustness(const CellContext& context, const Sequence& sequence,
       method_(method),
       conditions_(conditions_of(sequence, recipe_)),
       cells_(conditions_.size()),
-      bootstrap_(sequence.scored.size(), sequence.scored.back() - sequence.scored.front() + 1) {
+      bootstrap_(sequence.bootstrap()) {
   std::optional<float> threshold = context.plan.options.threshold;
   cells_[0] = score_cell(context, conditions_[0], method, threshold);
   if (const double found = number(cells_[0].record, "threshold"); !std::isnan(found))

@@ -64,8 +64,7 @@ Source::Source(const std::string& argument) {
   } else {
     throw Error("{} is not a file that can be read more than once", given.string());
   }
-  std::ranges::replace_if(
-      name_, [](char c) { return g_ascii_iscntrl(c); }, ' ');
+  name_ = one_line(name_);
   fingerprint_ = fingerprint();
 }
 
