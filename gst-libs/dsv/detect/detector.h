@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "dsv/image/rgb_image.h"
@@ -14,6 +15,7 @@ struct DetectorSettings {
   std::optional<float> threshold;  // Unset: low enough for a curve that reaches 1 FPPI.
   int min_height = 0;              // The smallest person to find; 0 for the authors' own pyramid.
   int threads = 1;
+  std::string model;  // The model's file; empty for weights that are built in.
 
   bool operator==(const DetectorSettings&) const = default;
 };

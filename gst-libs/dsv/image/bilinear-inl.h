@@ -8,23 +8,15 @@
 #define DSV_IMAGE_BILINEAR_INL_H
 #endif
 
-#include <hwy/highway.h>
-
 #include <algorithm>
 #include <cmath>
 #include <vector>
 
+#include "dsv/image/floats-inl.h"
 #include "dsv/image/rgb_image.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace dsv::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
-
-constexpr hn::ScalableTag<float> kFloats;
-constexpr int kFloatLanes = hn::MaxLanes(kFloats);
-using Floats = hn::Vec<decltype(kFloats)>;
-
-HWY_INLINE Floats floats(float value) { return hn::Set(kFloats, value); }
 
 // Gathers are slow, so each vector of output is shuffled out of plain loads: first whole words
 // into each 16-byte block, then each lane's two neighbours out of its block.

@@ -1,5 +1,7 @@
 #include "dsv/image/resize.h"
 
+#include "dsv/support/parallel.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "dsv/image/resize.cpp"
 #include <hwy/foreach_target.h>
@@ -19,9 +21,9 @@ struct StoreBytes {
   }
 };
 
-void resize_kernel(const RgbImage& source, const RgbImage& resized) {
+void resize_kernel(const RgbImage& source, const RgbImage& resized, int top, int bottom) {
   const BilinearSampler sampler(source, resized.size());
-  for (int y = 0; y < resized.size().height; ++y) {
+  for (int y = top; y < bottom; ++y) {
     sampler.sample_row(y, StoreBytes{resized.row(0, y), resized.pitch()});
   }
 }
@@ -34,9 +36,11 @@ namespace dsv {
 
 HWY_EXPORT(resize_kernel);
 
-void resize_bilinear(const RgbImage& source, Size size, RgbImage& resized) {
+void resize_bilinear(const RgbImage& source, Size size, RgbImage& resized, int threads) {
   resized.reshape(size);
-  HWY_DYNAMIC_DISPATCH(resize_kernel)(source, resized);
+  parallel_bands(size.height, threads, [&](int top, int bottom) {
+    HWY_DYNAMIC_DISPATCH(resize_kernel)(source, resized, top, bottom);
+  });
 }
 
 }  // namespace dsv

@@ -4,7 +4,7 @@
 
 namespace dsv {
 
-// Gives the pixels of OpenCV's INTER_LINEAR_EXACT, on the calling thread alone.
-void resize_bilinear(const RgbImage& source, Size size, RgbImage& resized);
+// Gives the pixels of OpenCV's INTER_LINEAR_EXACT.
+void resize_bilinear(const RgbImage& source, Size size, RgbImage& resized, int threads = 1);
 
 }  // namespace dsv

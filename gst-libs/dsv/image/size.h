@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -20,6 +21,10 @@ struct Size {
   bool operator==(const Size&) const = default;
   bool empty() const { return width <= 0 || height <= 0; }
   int64_t area() const { return int64_t{width} * height; }
+  Size divided_by(double divisor) const {
+    return {static_cast<int>(std::lrint(width / divisor)),
+            static_cast<int>(std::lrint(height / divisor))};
+  }
   std::string text() const { return fmt::format("{}x{}", width, height); }
 
   static Size parse(std::string_view text) {

@@ -22,4 +22,14 @@ void parallel_for(size_t count, int threads, const Work& work) {
   for (auto& helper : helpers) helper.get();
 }
 
+// Calls work(top, bottom) for one band of `rows` on each thread.
+template <class Work>
+void parallel_bands(int rows, int threads, const Work& work) {
+  const int bands = std::min(rows, threads);
+  parallel_for(bands, threads, [&](size_t band) {
+    const auto edge = [&](size_t index) { return static_cast<int>(index * rows / bands); };
+    work(edge(band), edge(band + 1));
+  });
+}
+
 }  // namespace dsv

@@ -12,6 +12,7 @@
 #define DSV_DETECT_HOG_BLOCKS_INL_H
 #endif
 
+#include "dsv/detect/gradient-inl.h"
 #include "dsv/detect/hog/window_scores.h"
 #include "dsv/image/bilinear-inl.h"
 
@@ -64,34 +65,9 @@ HWY_INLINE void pool(const Floats (&pixels)[kCell], CellPair& first_half, CellPa
   }
 }
 
-// From consecutive pixels to one vector for each position within a cell.
-HWY_INLINE void deal_by_eight(Floats (&vectors)[kCell]) {
-  HWY_UNROLL(3)
-  for (int round = 0; round < 3; ++round) {
-    Floats dealt[kCell];
-    HWY_UNROLL(4)
-    for (ptrdiff_t i = 0; i < 4; ++i) {
-      dealt[i] = hn::ConcatEven(kFloats, vectors[2 * i + 1], vectors[2 * i]);
-      dealt[4 + i] = hn::ConcatOdd(kFloats, vectors[2 * i + 1], vectors[2 * i]);
-    }
-    HWY_UNROLL(8)
-    for (int i = 0; i < kCell; ++i) vectors[i] = dealt[i];
-  }
-}
-
 // The unsigned orientation in [0, 9], in bins, with bin centres at whole numbers.
 HWY_INLINE Floats orientation(Floats dx, Floats dy) {
-  const Floats across = hn::Abs(dx);
-  const Floats down = hn::Abs(dy);
-  // The tangent of the angle from the diagonal, then a minimax arctangent, within 1e-4 rad.
-  const Floats tangent = (down - across) / (down + across + floats(1e-20F));
-  const Floats square = tangent * tangent;
-  Floats factor = hn::MulAdd(square, floats(-0.11168317F), floats(0.41900957F));
-  factor = hn::MulAdd(square, factor, floats(-0.9200956F));
-  factor = hn::MulAdd(square, factor, floats(2.8625364F));
-  const Floats from_vertical = hn::NegMulAdd(tangent, factor, floats(2.25F));
-  const Floats mirror = hn::And(hn::Xor(dx, dy), floats(-0.0F));
-  const Floats bin = floats(4) - hn::Xor(from_vertical, mirror);
+  const Floats bin = floats(4) - turn_from_vertical<kBins>(dx, dy);
   return hn::IfThenElse(bin < floats(0), bin + floats(kBins), bin);
 }
 
@@ -172,31 +148,19 @@ class BlockRows {
     }
   }
 
-  // The gradient of the strongest channel. Ties go to blue, then green, as in OpenCV.
-  HWY_INLINE void gradient(const float* const* rows, int x, Floats& dx, Floats& dy,
-                           Floats& energy) const {
-    HWY_UNROLL(3)
-    for (int channel = 2; channel >= 0; --channel) {
-      const ptrdiff_t at = channel * pixel_pitch_ + x;
-      const Floats across =
-          hn::LoadU(kFloats, rows[1] + at + 1) - hn::LoadU(kFloats, rows[1] + at - 1);
-      const Floats down = hn::Load(kFloats, rows[2] + at) - hn::Load(kFloats, rows[0] + at);
-      const Floats strength = across * across + down * down;
-      dx = channel == 2 ? across : hn::IfThenElse(strength > energy, across, dx);
-      dy = channel == 2 ? down : hn::IfThenElse(strength > energy, down, dy);
-      energy = channel == 2 ? strength : hn::Max(strength, energy);
-    }
-  }
-
   HWY_INLINE void pool_down(const float* const* rows, int x, int vector, PooledRamps& pooled) {
     Floats dx[kCell];
     Floats dy[kCell];
     Floats magnitude[kCell];
     Floats moment[kCell];
     for (int y = 0; y < kCell; ++y) {
-      Floats energy = dx[y] = dy[y] = floats(0);
-      gradient(rows + y, x, dx[y], dy[y], energy);
-      magnitude[y] = hn::Sqrt(energy);
+      // Ties go to blue, then green, as in OpenCV.
+      const ptrdiff_t blue = 2 * pixel_pitch_ + x;
+      const Gradient gradient =
+          strongest_gradient(rows[y] + blue, rows[y + 1] + blue, rows[y + 2] + blue, -pixel_pitch_);
+      dx[y] = gradient.dx;
+      dy[y] = gradient.dy;
+      magnitude[y] = hn::Sqrt(gradient.energy);
     }
     HWY_UNROLL(8)
     for (int y = 0; y < kCell; ++y) moment[y] = orientation(dx[y], dy[y]) * magnitude[y];
@@ -234,7 +198,7 @@ class BlockRows {
                              : hn::NegMulAdd(ramps[9][i], floats(8.0F / 9),
                                              ramps[1][i] - ramps[0][i] + ramps[8][i]);
         }
-        deal_by_eight(votes);
+        deal(votes);
         CellPair left;
         CellPair right{floats(0), floats(0)};
         pool(votes, left, right);

@@ -1,10 +1,8 @@
 #include "dsv/detect/hog/hog.h"
 
-#include <cmath>
-
 #include "dsv/detect/hog/window_scores.h"
+#include "dsv/detect/scanning_detector.h"
 #include "dsv/detect/suppress.h"
-#include "dsv/image/resize.h"
 #include "dsv/support/parallel.h"
 
 namespace dsv::hog {
@@ -16,11 +14,6 @@ constexpr double kPersonAspect = 0.41;
 constexpr double kMaxOverlap = 0.65;
 constexpr float kDefaultThreshold = -0.5F;
 
-Size divide(Size size, double divisor) {
-  return {static_cast<int>(std::lrint(size.width / divisor)),
-          static_cast<int>(std::lrint(size.height / divisor))};
-}
-
 Box person_in(const Window& window) {
   Box box{.x = static_cast<float>(window.x),
           .y = static_cast<float>(window.y) + (kWindow.height - kPersonHeight) / 2.0F,
@@ -31,31 +24,18 @@ Box person_in(const Window& window) {
   return box;
 }
 
-class HogDetector : public Detector {
+class HogDetector : public ScanningDetector {
  public:
-  explicit HogDetector(const DetectorSettings& settings) : settings_(settings) {}
+  explicit HogDetector(const DetectorSettings& settings)
+      : ScanningDetector(settings, kPersonHeight) {}
 
-  float smallest_height() const override {
-    return static_cast<float>(settings_.min_height > 0 ? settings_.min_height : kPersonHeight);
-  }
-
-  Boxes detect(const RgbImage& image) override {
-    const Size base_size = divide(image.size(), double{smallest_height()} / kPersonHeight);
-    if (std::max(base_size.width, base_size.height) > kMaxFrameSide) {
-      throw Error(
-          "min-height={} would enlarge a {} frame to {}, past the limit of {} a side; "
-          "raise min-height",
-          settings_.min_height, image.size().text(), base_size.text(), kMaxFrameSide);
-    }
-    const std::vector<Size> levels = pyramid(base_size);
-    if (levels.empty()) return {};
-    if (base_size != image.size()) resize_bilinear(image, base_size, scaled_);
-    const RgbImage& base = base_size != image.size() ? scaled_ : image;
-
-    const float threshold = settings_.threshold.value_or(kDefaultThreshold);
+ private:
+  Boxes scan(const RgbImage& image) override {
+    const std::vector<Size> levels = pyramid(image.size());
+    const float threshold = settings().threshold.value_or(kDefaultThreshold);
     std::vector<std::vector<Window>> windows(levels.size());
-    parallel_for(levels.size(), settings_.threads,
-                 [&](size_t i) { windows[i] = score_windows(base, levels[i], threshold); });
+    parallel_for(levels.size(), settings().threads,
+                 [&](size_t i) { windows[i] = score_windows(image, levels[i], threshold); });
 
     Boxes found;
     for (size_t i = 0; i < levels.size(); ++i) {
@@ -65,10 +45,6 @@ class HogDetector : public Detector {
     }
     return suppress_overlaps(std::move(found), kMaxOverlap);
   }
-
- private:
-  DetectorSettings settings_;
-  RgbImage scaled_;
 };
 
 }  // namespace
@@ -77,7 +53,7 @@ std::vector<Size> pyramid(Size image) {
   std::vector<Size> levels;
   double scale = 1;
   for (Size level = image; level.width >= kWindow.width && level.height >= kWindow.height;
-       level = divide(image, scale *= kScaleStep)) {
+       level = image.divided_by(scale *= kScaleStep)) {
     levels.push_back(level);
   }
   return levels;
