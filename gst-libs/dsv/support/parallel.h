@@ -7,19 +7,25 @@
 
 namespace dsv {
 
-// Calls work(0) to work(count - 1) on up to `threads` threads, the caller's among them.
+// Calls work(index, thread) for each index below `count`, on up to `threads` threads, the caller's
+// among them. `thread` counts from 0, so that each can have its own scratch space.
 template <class Work>
-void parallel_for(size_t count, int threads, const Work& work) {
+void parallel_on_threads(size_t count, int threads, const Work& work) {
   std::atomic<size_t> next = 0;
-  const auto drain = [&] {
-    for (size_t index = next++; index < count; index = next++) work(index);
+  const auto drain = [&](size_t thread) {
+    for (size_t index = next++; index < count; index = next++) work(index, thread);
   };
   std::vector<std::future<void>> helpers;
   for (size_t thread = 1; thread < std::min<size_t>(threads, count); ++thread) {
-    helpers.push_back(std::async(std::launch::async, drain));
+    helpers.push_back(std::async(std::launch::async, drain, thread));
   }
-  drain();
+  drain(0);
   for (auto& helper : helpers) helper.get();
+}
+
+template <class Work>
+void parallel_for(size_t count, int threads, const Work& work) {
+  parallel_on_threads(count, threads, [&](size_t index, size_t /*thread*/) { work(index); });
 }
 
 // Calls work(top, bottom) for one band of `rows` on each thread.
