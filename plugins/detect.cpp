@@ -1,6 +1,6 @@
 #include "common/boxes.h"
 #include "common/filter.h"
-#include "dsv/detect/detector.h"
+#include "dsv/detect/model_files.h"
 #include "elements.h"
 
 namespace dsv {
@@ -8,16 +8,22 @@ namespace {
 
 struct Settings {
   std::string detector = "hog";
+  std::string model;
   double threshold = kUnsetThreshold;
   int min_height = 0;
   int interval = 1;
   int threads = 0;
 };
 
+void get_inputs(Element& element, GValue* value);
+
 std::vector<Property> properties() {
   return {
       property(&Settings::detector,
                {"detector", "Which detector to run; `dsv list` shows them", Applies::kAtOnce}),
+      property(
+          &Settings::model,
+          {"model", "A model file of the detector's kind, in place of its own", Applies::kAtOnce}),
       property(
           &Settings::threshold,
           {"threshold", "The lowest score to report; unset, low enough for a whole miss-rate curve",
@@ -36,12 +42,21 @@ std::vector<Property> properties() {
           &Settings::threads,
           {"threads", "0 for one on each core. The boxes do not depend on it", Applies::kAtOnce},
           {0, 1024}),
+      {.spec = g_param_spec_boxed("inputs", "inputs",
+                                  "Once started: the files of its models and code, and its runtime",
+                                  GST_TYPE_STRUCTURE, G_PARAM_READABLE),
+       .get = get_inputs},
   };
 }
 
 class DetectFilter : public Filter, public HasSettings<Settings> {
  public:
   using Filter::Filter;
+
+  DetectorInputs inputs() const {
+    const std::scoped_lock lock(inputs_mutex_);
+    return inputs_;
+  }
 
  private:
   void start() override { configure(settings()); }
@@ -54,11 +69,21 @@ class DetectFilter : public Filter, public HasSettings<Settings> {
     const DetectorSettings wanted{
         .threshold = threshold_if_set(now.threshold),
         .min_height = now.min_height,
-        .threads = now.threads > 0 ? now.threads : static_cast<int>(g_get_num_processors())};
+        .threads = now.threads > 0 ? now.threads : static_cast<int>(g_get_num_processors()),
+        .model = now.model};
     if (detector_ && now.detector == name_ && wanted == configured_) return;
-    detector_ = find_detector(now.detector).make(wanted);
+    const DetectorKind& kind = find_detector(now.detector);
+    DetectorSettings resolved = wanted;
+    resolved.model = resolve_model(kind, wanted.model);
+    detector_ = kind.make(resolved);
+    scores_ = kind.scores;
     name_ = now.detector;
     configured_ = wanted;
+
+    DetectorInputs used{.models = model_files(kind, resolved.model)};
+    detector_->add_inputs(used);
+    const std::scoped_lock lock(inputs_mutex_);
+    inputs_ = std::move(used);
   }
 
   GstFlowReturn process(const MarkedFrame& frame) override {
@@ -67,7 +92,7 @@ class DetectFilter : public Filter, public HasSettings<Settings> {
     frame.trail.detector_doubts = walk_upstream(sink_pad()).picture_doubts;
     if (!FrameSelection{.every = now.interval}.contains(frame.number())) {
       gst_dsv_meta_set_unexamined(frame.meta, GST_DSV_LIST_DETECTIONS, name_.c_str());
-      write_regions(frame, {});
+      write_regions(frame, {}, scores_);
       return GST_FLOW_OK;
     }
 
@@ -79,15 +104,33 @@ class DetectFilter : public Filter, public HasSettings<Settings> {
     gst_dsv_meta_set_smallest_height(frame.meta, detector_->smallest_height() *
                                                      static_cast<float>(source.height) /
                                                      static_cast<float>(frame.size().height));
-    write_regions(frame, people);
+    write_regions(frame, people, scores_);
     return GST_FLOW_OK;
   }
 
   std::string name_;
   DetectorSettings configured_;
   std::unique_ptr<Detector> detector_;
+  Scores scores_ = Scores::kMargins;
   RgbImage image_;
+  mutable std::mutex inputs_mutex_;
+  DetectorInputs inputs_;
 };
+
+void set_paths(GstStructure* structure, const char* field, const std::vector<fs::path>& paths) {
+  std::vector<const char*> texts(paths.size() + 1);
+  std::ranges::transform(paths, texts.begin(), [](const fs::path& path) { return path.c_str(); });
+  gst_structure_set(structure, field, G_TYPE_STRV, texts.data(), nullptr);
+}
+
+void get_inputs(Element& element, GValue* value) {
+  const DetectorInputs inputs = static_cast<DetectFilter&>(element).inputs();
+  GstStructure* const structure =
+      gst_structure_new("inputs", "runtime", G_TYPE_STRING, inputs.runtime.c_str(), nullptr);
+  g_value_take_boxed(value, structure);
+  set_paths(structure, "model", inputs.models);
+  set_paths(structure, "code", inputs.code);
+}
 
 }  // namespace
 

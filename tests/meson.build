@@ -11,11 +11,13 @@ test_env = {
   'DSV_COMMAND': dsv_command.full_path(),
   'DSV_DATA': meson.project_source_root() / '..' / 'shared' / 'data',
   'DSV_FOOTAGE': meson.project_build_root() / 'vtest.avi',
+  'DSV_MODEL_PATH': meson.project_source_root() / '..' / 'shared' / 'models',
   'GST_PLUGIN_PATH': plugin_dir,
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
   'G_DEBUG': 'fatal-warnings',
   'PYTHONDONTWRITEBYTECODE': '1',
   'RC_PARAMS': 'seed=1 max_success=100',
+  'XDG_CACHE_HOME': meson.current_build_dir() / 'cache',
 }
 
 support_deps = [gst_helpers_dep, gst_video_dep, harness_dep, opencv_hog_dep, gtest_dep, gmock_dep]

@@ -59,7 +59,7 @@ std::optional<Box> person_in(GstVideoRegionOfInterestMeta* region, Size size) {
 
 }  // namespace
 
-void write_regions(const MarkedFrame& frame, const Boxes& boxes) {
+void write_regions(const MarkedFrame& frame, const Boxes& boxes, Scores scores) {
   remove_our_regions(frame.buffer);
   const double width = frame.size().width;
   const double height = frame.size().height;
@@ -74,7 +74,8 @@ void write_regions(const MarkedFrame& frame, const Boxes& boxes) {
         frame.buffer, "person", pixel(left), pixel(top), pixel(right) - pixel(left),
         pixel(bottom) - pixel(top));
     // Readers expect a confidence from 0 to 1, which an SVM's margin is not.
-    const double confidence = 1 / (1 + std::exp(-double{box.score}));
+    const double confidence = scores == Scores::kMargins ? 1 / (1 + std::exp(-double{box.score}))
+                                                         : std::clamp<double>(box.score, 0, 1);
     gst_video_region_of_interest_meta_add_param(
         region,
         gst_structure_new("detection", "confidence", G_TYPE_DOUBLE, confidence, "x_min",

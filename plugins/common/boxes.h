@@ -3,12 +3,13 @@
 #include <optional>
 
 #include "common/marker.h"
+#include "dsv/detect/detector.h"
 #include "gstcxx/meta_boxes.h"
 
 namespace dsv {
 
 // Also gives the boxes, in the frame's own pixels, as region meta for other people's elements.
-void write_regions(const MarkedFrame& frame, const Boxes& boxes);
+void write_regions(const MarkedFrame& frame, const Boxes& boxes, Scores scores);
 
 struct Detections {
   Boxes boxes;  // In source pixels.

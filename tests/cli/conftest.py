@@ -66,6 +66,14 @@ def public_data(name):
     return path
 
 
+def published_model(name):
+    """The folder of a detector's published files."""
+    path = Path(os.environ["DSV_MODEL_PATH"]) / name
+    if not path.exists():
+        pytest.skip(f"the model of {name} is not in ../shared/models")
+    return path
+
+
 def read_rows(path):
     return [[float(field) for field in line.split(",")] for line in Path(path).read_text().split()]
 

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "dsv/support/files.h"
+#include "dsv/detect/model_files.h"
 #include "support/pictures.h"
 
 namespace dsv::test {
@@ -51,6 +51,11 @@ class Scratch {
  private:
   fs::path folder_;
 };
+
+// For a test of a detector's published model.
+#define SKIP_WITHOUT_MODEL(name)                        \
+  if (!fs::exists(published_path(find_detector(name)))) \
+  GTEST_SKIP() << "the model of " << (name) << " is not in ../shared/models"
 
 // What `action` throws; empty if nothing.
 std::string failure_of(const std::function<void()>& action);

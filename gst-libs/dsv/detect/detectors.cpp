@@ -9,7 +9,7 @@ namespace dsv {
 std::span<const DetectorKind> detector_kinds() {
   static constexpr std::array kKinds{
       DetectorKind{"hog", "Dalal and Triggs's HOG with OpenCV's people weights; 96 px model",
-                   hog::make_detector},
+                   hog::make_detector, nullptr, OwnModel::kRefused},
   };
   return kKinds;
 }

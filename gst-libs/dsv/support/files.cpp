@@ -36,6 +36,11 @@ void require_spooled(bool succeeded) {
   if (!succeeded) throw Error("cannot use a temporary file: {}", g_strerror(errno));
 }
 
+template <class Consumer>
+void replay(FILE* spool, Consumer consume) {
+  require_spooled(fseek(spool, 0, SEEK_SET) == 0 && read_to_end(spool, consume));
+}
+
 }  // namespace
 
 std::string read_file(const fs::path& path, size_t max_megabytes) {
@@ -123,9 +128,16 @@ Spool::Spool() : stream_(tmpfile()) { require_spooled(stream_ != nullptr); }
 
 void Spool::write(std::string_view bytes) { require_spooled(write_all(stream_.get(), bytes)); }
 
+void Spool::flush() { require_spooled(fflush(stream_.get()) == 0); }
+
 void Spool::copy_to(AtomicFile& file) {
-  require_spooled(fseek(stream_.get(), 0, SEEK_SET) == 0 &&
-                  read_to_end(stream_.get(), [&](std::string_view chunk) { file.write(chunk); }));
+  replay(stream_.get(), [&](std::string_view chunk) { file.write(chunk); });
+}
+
+std::string Spool::text() {
+  std::string all;
+  replay(stream_.get(), [&](std::string_view chunk) { all += chunk; });
+  return all;
 }
 
 void write_file(const fs::path& path, std::string_view bytes) {

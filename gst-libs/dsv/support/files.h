@@ -51,7 +51,10 @@ class Spool {
  public:
   Spool();
   void write(std::string_view bytes);
+  // Lets a process that shares the file read what this one has written.
+  void flush();
   void copy_to(AtomicFile& file);
+  std::string text();
 
  private:
   Owned<FILE, fclose> stream_;

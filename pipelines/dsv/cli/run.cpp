@@ -10,16 +10,25 @@ namespace {
 
 constexpr std::array kOutputs{"results.json", "results.csv", "table.tex", "report.html"};
 
+void require_not_output(const std::vector<std::string>& inputs, const fs::path& folder) {
+  for (const std::string& input : inputs) {
+    const auto is_input = [&](const char* name) { return same_file(input, folder / name); };
+    std::error_code missing;
+    const fs::path real = fs::canonical(input, missing);
+    if (std::ranges::any_of(kOutputs, is_input) ||
+        (real.extension() == ".svg" && same_file(real.parent_path(), folder / "figures"))) {
+      throw Error("the study would write over its input {}; choose another --out", input);
+    }
+  }
+}
+
 void require_free_outputs(const StudyRequest& request, const Store& store) {
   std::vector<std::string> inputs = request.sources;
   inputs.insert(inputs.end(), request.truths.begin(), request.truths.end());
   inputs.push_back(request.recipe);
+  require_not_output(inputs, request.out);
   for (const char* name : kOutputs) {
     const fs::path output = fs::path(request.out) / name;
-    for (const std::string& input : inputs) {
-      if (same_file(input, output))
-        throw Error("the study would write over its input {}; choose another --out", input);
-    }
     if (fs::exists(output) && !store.has_reported() && !request.force) {
       throw Error("{} is not from a study in that folder; choose another --out, or add --force",
                   output.string());
@@ -81,6 +90,8 @@ int run_command(const StudyRequest& request, bool print_lines) {
   start_gstreamer();
   const FolderLock lock(request.out);
   const Plan plan = make_plan(request, store);
+  for (const Method& method : plan.methods)
+    require_not_output(method.provenance.paths(), request.out);
   if (print_lines) {
     print_launch_lines(plan);
     return EXIT_SUCCESS;

@@ -85,6 +85,7 @@ void run_condition(const Plan& plan, const Condition& condition,
              {"measures", read_measures(run.stats("measure"))}},
             Store::kPicture);
   for (size_t i = 0; i < methods.size(); ++i) {
+    methods[i]->provenance.require_unchanged();
     const auto lost = std::ranges::mismatch(sequence.examined, seen[i].frames).in1;
     if (lost != sequence.examined.end()) {
       throw Error("frame {} cannot be decoded from {}", *lost,

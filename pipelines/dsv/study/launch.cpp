@@ -73,12 +73,17 @@ ObjectRef<GstElement> Launch::build() const {
   return built;
 }
 
-void Launch::check() const {
+void Launch::check(const std::function<void(GstElement*)>& inspect) const {
   const auto pipeline = Launch().then("identity").then(*this).then("identity").build();
   const bool failed =
       gst_element_set_state(pipeline.get(), GST_STATE_PAUSED) == GST_STATE_CHANGE_FAILURE;
   const ObjectRef<GstBus> bus(gst_element_get_bus(pipeline.get()));
   const MessageRef error(gst_bus_pop_filtered(bus.get(), GST_MESSAGE_ERROR));
+  if (!failed && inspect) {
+    for (const auto& element :
+         collect<GstElement>(gst_bin_iterate_recurse(GST_BIN(pipeline.get()))))
+      inspect(element.get());
+  }
   gst_element_set_state(pipeline.get(), GST_STATE_NULL);
   if (failed) throw Error("{}", error ? error_text(error.get()) : "the elements do not start");
 }

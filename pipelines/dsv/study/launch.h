@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -31,8 +32,9 @@ class Launch {
 
   // Throws for an element that is missing, and for a property that is unknown or unreadable.
   ObjectRef<GstElement> build() const;
-  // Also starts the elements, which checks their values. Needs a line with no source.
-  void check() const;
+  // Also starts the elements, which checks their values, and shows each to `inspect` meanwhile.
+  // Needs a line with no source.
+  void check(const std::function<void(GstElement*)>& inspect = {}) const;
 
  private:
   Launch& set_text(std::string_view property, std::string_view value);

@@ -11,7 +11,7 @@ namespace {
 
 std::string_view detector_of(std::string_view spec) { return trim(spec.substr(0, spec.find(':'))); }
 
-Method parse_method(const std::string& spec) {
+Method parse_method(const std::string& spec, double timeout_seconds) {
   // Sorted, so that the order in a spec does not make a new cell.
   std::map<std::string, std::string> properties;
   const size_t colon = spec.find(':');
@@ -34,18 +34,23 @@ Method parse_method(const std::string& spec) {
   // A study has a job on each core already.
   properties.emplace("threads", "1");
   method.elements.then("dsvdetect").set("detector", detector_of(spec));
-  for (const auto& [key, value] : properties) method.elements.set(key, value);
-  method.elements.check();
+  Launch deciding = method.elements;
+  for (const auto& [key, value] : properties) {
+    method.elements.set(key, value);
+    if (key != "model") deciding.set(key, value);
+  }
+  method.provenance = Provenance(method.elements, timeout_seconds);
+  method.identity = {deciding.description(), method.provenance.content()};
   return method;
 }
 
 }  // namespace
 
-std::vector<Method> parse_methods(std::span<const std::string> specs) {
+std::vector<Method> parse_methods(std::span<const std::string> specs, double timeout_seconds) {
   std::vector<Method> methods;
   for (const std::string& spec : specs) {
     try {
-      Method method = parse_method(spec);
+      Method method = parse_method(spec, timeout_seconds);
       if (method.name.empty()) {
         const bool shared = std::ranges::count(specs, detector_of(spec), detector_of) > 1;
         method.name = shared ? spec : detector_of(spec);

@@ -127,7 +127,7 @@ std::string Plan::measures_key(const Condition& condition) const {
 
 std::string Plan::cell_key(const Condition& condition, const Method& method) const {
   Json inputs = inputs_of(*this, condition);
-  inputs["method"] = method.elements.description();
+  inputs["method"] = method.identity;
   return Store::key(inputs);
 }
 

@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "dsv/support/error.h"
-#include "dsv/support/owned.h"
+#include "dsv/support/files.h"
 #include "dsv/support/text.h"
 
 namespace dsv {
@@ -145,6 +145,22 @@ void ProcessPool::reap(Child& child) {
     failure = said.empty() ? fmt::format("ended with status {}", WEXITSTATUS(status)) : said;
   }
   child.job.on_end(failure);
+}
+
+std::string in_child(const std::function<std::string()>& work, double timeout_seconds) {
+  Spool answer;
+  ProcessPool pool(1, timeout_seconds);
+  pool.add({.work =
+                [&](const ProcessPool::Heartbeat& /*heartbeat*/) {
+                  answer.write(work());
+                  answer.flush();
+                },
+            .on_end =
+                [](const std::string& failure) {
+                  if (!failure.empty()) throw Error("{}", failure);
+                }});
+  pool.run();
+  return answer.text();
 }
 
 }  // namespace dsv

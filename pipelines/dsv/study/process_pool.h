@@ -60,4 +60,7 @@ class ProcessPool {
   double finished_weight_ = 0;
 };
 
+// What `work` returns in a child process. Throws if it fails, crashes or hangs there.
+std::string in_child(const std::function<std::string()>& work, double timeout_seconds);
+
 }  // namespace dsv

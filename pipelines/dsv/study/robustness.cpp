@@ -125,6 +125,7 @@ Json Robustness::record() const {
   Json result{{"sequence", sequence_.source.name()},  {"method", method_.name},
               {"spec", valid_utf8(method_.spec)},     {"complete", complete},
               {"accuracy", or_null(accuracy_.value)}, {"accuracy_interval", interval(accuracy_)}};
+  result.update(method_.provenance.record());
   for (const char* key : {"ap50", "ap", "threshold", "recall", "fppi"})
     result[key] = reference.record.at(key);
 

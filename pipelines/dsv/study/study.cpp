@@ -166,7 +166,7 @@ Plan make_plan(const StudyRequest& request, const Store& store) {
         request.sources.size(), request.truths.size());
   }
   Plan plan{.recipe = load_recipe(request.recipe),
-            .methods = parse_methods(request.detectors),
+            .methods = parse_methods(request.detectors, request.timeout_seconds),
             .options = request.scoring,
             .versions = current_versions()};
   for (size_t i = 0; i < request.sources.size(); ++i) {

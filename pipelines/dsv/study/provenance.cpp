@@ -1,0 +1,66 @@
+#include "study/provenance.h"
+
+#include "gstcxx/introspect.h"
+#include "study/process_pool.h"
+
+namespace dsv {
+namespace {
+
+constexpr const char* kModelRole = "model";
+
+void add_file(Json& record, std::string_view role, const fs::path& path) {
+  record["files"].push_back({{"role", role},
+                             {"path", valid_utf8(fs::absolute(path).lexically_normal().string())},
+                             {"sha256", sha256_of_file(path)}});
+}
+
+void add_detector(Json& record, GstElement* detector) {
+  const StructurePtr inputs(get_property<GstStructure*>(detector, "inputs"));
+  for (const char* role : {kModelRole, "code"}) {
+    const GValue* const paths = gst_structure_get_value(inputs.get(), role);
+    for (auto* path = static_cast<gchar**>(g_value_get_boxed(paths)); *path != nullptr; ++path)
+      add_file(record, role, *path);
+  }
+  const std::string_view runtime = gst_structure_get_string(inputs.get(), "runtime");
+  if (!runtime.empty()) record["runtimes"].push_back(runtime);
+}
+
+Json record_of(const Launch& elements) {
+  Json record{{"files", Json::array()}, {"runtimes", Json::array()}};
+  elements.check([&](GstElement* element) {
+    if (factory_name(element) == "dsvdetect") add_detector(record, element);
+  });
+  return record;
+}
+
+}  // namespace
+
+Provenance::Provenance(const Launch& elements, double timeout_seconds)
+    : record_(Json::parse(in_child([&] { return record_of(elements).dump(); }, timeout_seconds))) {
+  for (const Json& file : record_.at("files")) {
+    if (text(file, "role") == kModelRole)
+      model_times_.emplace_back(text(file, "path"), fs::last_write_time(text(file, "path")));
+  }
+}
+
+Json Provenance::content() const {
+  Json content = record_;
+  for (Json& file : content.at("files")) file.erase("path");
+  return content;
+}
+
+std::vector<std::string> Provenance::paths() const {
+  std::vector<std::string> paths;
+  for (const Json& file : record_.at("files")) paths.push_back(text(file, "path"));
+  return paths;
+}
+
+void Provenance::require_unchanged() const {
+  for (const auto& [path, time] : model_times_) {
+    std::error_code missing;
+    if (fs::last_write_time(path, missing) != time)
+      throw Error("{} changed during the study; run it again", path.string());
+  }
+}
+
+}  // namespace dsv
