@@ -20,6 +20,12 @@ using Floats = hn::Vec<decltype(kFloats)>;
 
 HWY_INLINE Floats floats(float value) { return hn::Set(kFloats, value); }
 
+HWY_INLINE Floats load_bytes(const uint8_t* from) {
+  constexpr hn::RebindToSigned<decltype(kFloats)> kInts;
+  return hn::ConvertTo(
+      kFloats, hn::PromoteTo(kInts, hn::LoadU(hn::Rebind<uint8_t, decltype(kFloats)>(), from)));
+}
+
 // From consecutive values to one vector for each position within a run of kCount, a power of 2.
 template <int kCount>
 HWY_INLINE void deal(Floats (&vectors)[kCount]) {

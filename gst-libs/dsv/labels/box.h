@@ -58,6 +58,17 @@ inline Boxes rescale(Boxes boxes, Size from, Size to) {
   return boxes;
 }
 
+// The part within a picture of this size, which may have no area.
+inline Box clipped(Box box, Size size) {
+  const double right = std::clamp<double>(box.right(), 0, size.width);
+  const double bottom = std::clamp<double>(box.bottom(), 0, size.height);
+  box.x = static_cast<float>(std::clamp<double>(box.x, 0, right));
+  box.y = static_cast<float>(std::clamp<double>(box.y, 0, bottom));
+  box.width = std::max(0.0F, static_cast<float>(right - box.x));
+  box.height = std::max(0.0F, static_cast<float>(bottom - box.y));
+  return box;
+}
+
 // Keeps the centre and the height.
 inline void set_aspect(Box& box, double aspect) {
   const double width = aspect * box.height;

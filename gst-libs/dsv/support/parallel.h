@@ -28,6 +28,14 @@ void parallel_for(size_t count, int threads, const Work& work) {
   parallel_on_threads(count, threads, [&](size_t index, size_t /*thread*/) { work(index); });
 }
 
+// The results of all the work, in the order of its indices.
+template <class Item>
+std::vector<Item> joined(std::vector<std::vector<Item>> lists) {
+  std::vector<Item> all;
+  for (std::vector<Item>& list : lists) std::ranges::move(list, std::back_inserter(all));
+  return all;
+}
+
 // Calls work(top, bottom) for one band of `rows` on each thread.
 template <class Work>
 void parallel_bands(int rows, int threads, const Work& work) {
