@@ -117,7 +117,11 @@ acf::Model small_model(const acf::ChannelOptions& options, int enlarged_octaves)
 // Returns the largest mean error of any channel of any level.
 double compare_pyramid(const acf::Model& model, const cv::Mat3b& rgb) {
   acf::Pyramid pyramid(model, {rgb.cols, rgb.rows});
-  pyramid.compute(to_image(rgb), 3);
+  std::vector<Channels> ours(pyramid.levels().size());
+  pyramid.visit(to_image(rgb), 3, [&](size_t level, const Planes& planes) {
+    for (int channel = 0; channel < acf::kChannels; ++channel)
+      ours[level].push_back(to_mat(planes, channel));
+  });
   EXPECT_GT(pyramid.levels().size(), 6);
   Channels luv = luv_by_definition(rgb);
   std::vector<Channels> computed;
@@ -129,10 +133,9 @@ double compare_pyramid(const acf::Model& model, const cv::Mat3b& rgb) {
   }
 
   double largest = 0;
-  for (size_t i = 0; const auto& level : pyramid.levels()) {
-    const size_t nearest = std::min((i++ + 1) / 4, computed.size() - 1);
-    const Planes ours(pyramid.padded(level), acf::kChannels);
-    pyramid.read_level(level, ours);
+  for (size_t i = 0; i < ours.size(); ++i) {
+    const auto& level = pyramid.levels()[i];
+    const size_t nearest = std::min((i + 1) / 4, computed.size() - 1);
     for (int channel = 0; channel < acf::kChannels; ++channel) {
       const double lambda = channel < 3 ? 0 : channel == 3 ? 0.11 : 0.2;
       const double gain = std::pow(level.scale / pyramid.levels()[4 * nearest].scale, -lambda);
@@ -140,7 +143,8 @@ double compare_pyramid(const acf::Model& model, const cv::Mat3b& rgb) {
           smoothed(resampled(computed[nearest][channel], level.cells) * gain, {1, 7.6, 1});
       cv::copyMakeBorder(expected, expected, 3, 3, 2, 2,
                          channel < 3 ? cv::BORDER_REPLICATE : cv::BORDER_CONSTANT);
-      largest = std::max(largest, cv::norm(to_mat(ours, channel), expected, cv::NORM_L1) /
+      largest = std::max(largest, cv::norm(ours[i][channel](cv::Rect({}, expected.size())),
+                                           expected, cv::NORM_L1) /
                                       static_cast<double>(expected.total()));
     }
   }

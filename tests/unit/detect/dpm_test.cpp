@@ -159,7 +159,10 @@ TEST(Dpm, ScoresAndPlacesAsTheDefinitionDoes) {
   const Features parts = features_by_definition(rgb, 4, model.padding);
   std::map<std::pair<int, int>, Scored> expected;
   for_each_target([&] {
-    const auto matches = dpm::Pyramid(model, {rgb.cols, rgb.rows}).match(to_image(rgb), -100, 1);
+    std::vector<dpm::Match> matches;
+    dpm::Pyramid(model, {rgb.cols, rgb.rows})
+        .match(to_image(rgb), -100, 1,
+               [&](const dpm::Match& match) { return matches.emplace_back(match).root; });
     ASSERT_GT(matches.size(), 400);
     for (const dpm::Match& match : matches) {
       const cv::Point root(static_cast<int>(match.root.x / 8) + 7,
@@ -206,11 +209,9 @@ TEST_P(PublishedDpm, AgreesWithOpenCvWhenSetUpAsItIs) {
   opencv_dpm(GetParam())->detect(bgr, theirs);
   ASSERT_GE(theirs.size(), 5);
 
-  Boxes ours;
-  for (const dpm::Match& match :
-       dpm::Pyramid(model, {rgb.cols, rgb.rows}, interpolation).match(to_image(rgb), -1, 2))
-    ours.push_back(match.root);
-  ours = suppress_overlaps(ours, 0.5, OverlapOf::kWeaker);
+  const Boxes ours = suppress_overlaps(dpm::Pyramid(model, {rgb.cols, rgb.rows}, interpolation)
+                                           .match(to_image(rgb), -1, 2, &dpm::Match::root),
+                                       0.5, OverlapOf::kWeaker);
   double largest = 0;
   // Further down, its cascade prunes windows and moves that ours keeps.
   for (size_t i = 0; i < 5; ++i) {

@@ -17,8 +17,7 @@ class AcfDetector : public ScanningDetector {
       : ScanningDetector(settings, static_cast<float>(std::ldexp(model.person_height,
                                                                  -model.pyramid.enlarged_octaves))),
         model_(std::move(model)),
-        threshold_(settings.threshold.value_or(model_.rejection)),
-        scratch_(settings.threads) {}
+        threshold_(settings.threshold.value_or(model_.rejection)) {}
 
  private:
   Boxes scan(const RgbImage& image) override {
@@ -28,16 +27,12 @@ class AcfDetector : public ScanningDetector {
     }
     const std::vector<Pyramid::Level>& levels = pyramid_->levels();
     if (levels.empty()) return {};
-    const Size largest = pyramid_->padded(levels.front());
     // Nothing below the rejection survives, so a lower threshold has to move that too.
-    if (!cascade_) cascade_.emplace(model_, largest.width, std::min(threshold_, model_.rejection));
+    if (!cascade_)
+      cascade_.emplace(model_, pyramid_->largest().width, std::min(threshold_, model_.rejection));
 
-    pyramid_->compute(image, settings().threads);
     std::vector<Boxes> found(levels.size());
-    parallel_on_threads(levels.size(), settings().threads, [&](size_t i, size_t thread) {
-      Planes& channels = scratch_[thread];
-      channels.reshape(largest, kChannels);
-      pyramid_->read_level(levels[i], channels);
+    pyramid_->visit(image, settings().threads, [&](size_t i, const Planes& channels) {
       for (const Window& window : cascade_->scan(channels, pyramid_->padded(levels[i]))) {
         if (window.score >= threshold_) found[i].push_back(person_in(window, levels[i]));
       }
@@ -63,7 +58,6 @@ class AcfDetector : public ScanningDetector {
   float threshold_;
   std::optional<Pyramid> pyramid_;
   std::optional<Cascade> cascade_;
-  std::vector<Planes> scratch_;  // For each thread.
 };
 
 }  // namespace

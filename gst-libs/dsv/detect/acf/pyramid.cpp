@@ -89,40 +89,56 @@ Pyramid::Pyramid(const Model& model, Size image) : image_(image), padding_(model
   }
 }
 
-void Pyramid::compute(const RgbImage& image, int threads) {
-  std::vector<std::function<void()>> tasks;
-  const auto add_bands = [&](int rows, const std::function<void(int, int)>& work) {
-    const int bands = std::clamp(rows / kThinnestBand, 1, threads);
-    for (int band = 0; band < bands; ++band)
-      tasks.emplace_back([=] { work(rows * band / bands, rows * (band + 1) / bands); });
+void Pyramid::visit(const RgbImage& image, int threads,
+                    const std::function<void(size_t, const Planes&)>& use) {
+  // Threads take tasks in order, and a task waits only for earlier ones.
+  std::vector<std::packaged_task<void()>> bands;
+  using Done = std::vector<std::shared_future<void>>;
+  const auto wait_for = [](const Done& done) {
+    for (const auto& band : done) band.get();
   };
-  const auto run_tasks = [&] {
-    parallel_for(tasks.size(), threads, [&](size_t i) { tasks[i](); });
-    tasks.clear();
+  const auto add_bands = [&](const Planes& planes, const std::function<void(int, int)>& work) {
+    const int rows = planes.size().height;
+    const int count = std::clamp(rows / kThinnestBand, 1, threads);
+    Done done;
+    for (int band = 0; band < count; ++band)
+      done.emplace_back(
+          bands.emplace_back([=] { work(rows * band / count, rows * (band + 1) / count); })
+              .get_future());
+    return done;
   };
 
-  for (const Computed& level : computed_) {
-    if (level.from_half) break;
-    add_bands(level.channels.size().height, [&](int top, int bottom) {
-      RowStream luv = luv_rows(image, level.maker.source_depth());
-      level.maker.make(rows_of(luv), top, bottom, level.channels);
+  Done halved;
+  if (halve_) {
+    halved = add_bands(half_, [&](int top, int bottom) {
+      RowStream luv = luv_rows(image, reach(halve_->down()));
+      for (int y = top; y < bottom; ++y)
+        halve_->filter_row(rows_of(luv), y, kColourChannels, half_.row(y));
     });
   }
-  add_bands(half_.size().height, [&](int top, int bottom) {
-    if (!halve_) return;
-    RowStream luv = luv_rows(image, reach(halve_->down()));
-    for (int y = top; y < bottom; ++y)
-      halve_->filter_row(rows_of(luv), y, kColourChannels, half_.row(y));
+  std::vector<Done> computed;
+  computed.reserve(computed_.size());
+  for (const Computed& level : computed_) {
+    computed.push_back(add_bands(level.channels, [&](int top, int bottom) {
+      if (level.from_half) {
+        wait_for(halved);
+        level.maker.make(rows_of(half_), top, bottom, level.channels);
+      } else {
+        RowStream luv = luv_rows(image, level.maker.source_depth());
+        level.maker.make(rows_of(luv), top, bottom, level.channels);
+      }
+    }));
+  }
+
+  scratch_.resize(threads);
+  parallel_on_threads(bands.size() + levels_.size(), threads, [&](size_t task, size_t thread) {
+    if (task < bands.size()) return bands[task]();
+    const size_t index = task - bands.size();
+    wait_for(computed[levels_[index].computed]);
+    scratch_[thread].reshape(largest(), kChannels);
+    read_level(levels_[index], scratch_[thread]);
+    use(index, scratch_[thread]);
   });
-  run_tasks();
-
-  for (const Computed& level : computed_) {
-    if (!level.from_half) continue;
-    add_bands(level.channels.size().height, [&](int top, int bottom) {
-      level.maker.make(rows_of(half_), top, bottom, level.channels);
-    });
-  }
-  run_tasks();
 }
 
 void Pyramid::read_level(const Level& level, const Planes& out) const {

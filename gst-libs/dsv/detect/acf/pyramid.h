@@ -29,9 +29,13 @@ class Pyramid {
     return {level.cells.width + 2 * padding_.width, level.cells.height + 2 * padding_.height};
   }
 
-  void compute(const RgbImage& image, int threads);
-  // Writes a level of the image last computed to the top left of `out`, padded.
-  void read_level(const Level& level, const Planes& out) const;
+  // Of the planes that visit() is given.
+  Size largest() const { return padded(levels_.front()); }
+
+  // Calls `use` on any of the threads for each level, by its index, with its padded channels at the
+  // top left of some planes. There has to be a level.
+  void visit(const RgbImage& image, int threads,
+             const std::function<void(size_t, const Planes&)>& use);
 
  private:
   struct Computed {
@@ -40,12 +44,15 @@ class Pyramid {
     Planes channels;
   };
 
+  void read_level(const Level& level, const Planes& out) const;
+
   Size image_;
   Size padding_;
   std::vector<Level> levels_;
   std::vector<Computed> computed_;
   std::optional<SeparableFilter> halve_;
   Planes half_;
+  std::vector<Planes> scratch_;  // For each thread.
 };
 
 }  // namespace dsv::acf

@@ -45,11 +45,9 @@ class DpmDetector : public ScanningDetector {
     if (!pyramid_ || pyramid_->image_size() != image.size()) pyramid_.emplace(model_, image.size());
     const float threshold =
         settings().threshold.value_or(std::min(model_.threshold, kHighestDefaultThreshold));
-    Boxes people;
-    for (const Match& match : pyramid_->match(image, threshold, settings().threads)) {
-      const Box box = refine(model_, match, image.size());
-      if (box.area() > 0) people.push_back(box);
-    }
+    Boxes people = pyramid_->match(image, threshold, settings().threads, [&](const Match& match) {
+      return refine(model_, match, image.size());
+    });
     return suppress_overlaps(std::move(people), kMaxOverlap, OverlapOf::kWeaker);
   }
 

@@ -48,18 +48,18 @@ Pyramid::Pyramid(const Model& model, Size image, Reduction reduce)
   }
 }
 
-std::vector<Match> Pyramid::match(const RgbImage& image, float threshold, int threads) {
+Boxes Pyramid::match(const RgbImage& image, float threshold, int threads, const BoxOf& box_of) {
   scratch_.resize(threads);
-  std::vector<std::vector<Match>> found(chains_.size());
+  std::vector<Boxes> found(chains_.size());
   parallel_on_threads(chains_.size(), threads, [&](size_t i, size_t thread) {
-    found[i] = match_chain(chains_[i], image, threshold, scratch_[thread]);
+    found[i] = match_chain(chains_[i], image, threshold, box_of, scratch_[thread]);
   });
   return joined(std::move(found));
 }
 
-std::vector<Match> Pyramid::match_chain(const Chain& chain, const RgbImage& image, float threshold,
-                                        Scratch& scratch) const {
-  std::vector<Match> matches;
+Boxes Pyramid::match_chain(const Chain& chain, const RgbImage& image, float threshold,
+                           const BoxOf& box_of, Scratch& scratch) const {
+  Boxes boxes;
   RowStream full_size = rgb_rows(image, reach(chain.front().reduce->down()));
   for (size_t i = 0, images = 0; i < chain.size(); ++i) {
     const Level& level = chain[i];
@@ -78,16 +78,17 @@ std::vector<Match> Pyramid::match_chain(const Chain& chain, const RgbImage& imag
     const Responses& parts = scratch.responses[(i - 1) % 2];
     for (const Candidate& candidate : placer_.find(roots, parts, i - 1, threshold)) {
       const Component& component = model_.components[candidate.component];
-      Match& match = matches.emplace_back(Match{
-          candidate.component, box_at(candidate.root, model_.roots[component.root.filter].size,
-                                      level.cell_pixels, candidate.score)});
+      Match match{candidate.component,
+                  box_at(candidate.root, model_.roots[component.root.filter].size,
+                         level.cell_pixels, candidate.score)};
       for (size_t part = 0; const Place& place : placer_.place_parts(candidate, parts)) {
         match.parts.push_back(box_at(place, model_.parts[component.parts[part++].use.filter].size,
                                      level.cell_pixels / 2));
       }
+      if (const Box box = box_of(match); box.area() > 0) boxes.push_back(box);
     }
   }
-  return matches;
+  return boxes;
 }
 
 }  // namespace dsv::dpm

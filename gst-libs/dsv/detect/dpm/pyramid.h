@@ -24,7 +24,9 @@ class Pyramid {
   Pyramid(const Model& model, Size image, Reduction reduce = resampling);
 
   Size image_size() const { return image_; }
-  std::vector<Match> match(const RgbImage& image, float threshold, int threads);
+  // Gives `box_of` each match, on any of the threads, and keeps the boxes that have an area.
+  using BoxOf = std::function<Box(const Match&)>;
+  Boxes match(const RgbImage& image, float threshold, int threads, const BoxOf& box_of);
 
  private:
   struct Level {
@@ -39,8 +41,8 @@ class Pyramid {
     std::array<Responses, 2> responses;
   };
 
-  std::vector<Match> match_chain(const Chain& chain, const RgbImage& image, float threshold,
-                                 Scratch& scratch) const;
+  Boxes match_chain(const Chain& chain, const RgbImage& image, float threshold, const BoxOf& box_of,
+                    Scratch& scratch) const;
 
   const Model& model_;
   Size image_;
