@@ -1,6 +1,7 @@
 #include "gst/dsv/gstdsvmeta.h"
 
 #include <array>
+#include <utility>
 
 // GLib's allocators throughout: no exception may reach a C caller.
 struct GstDsvMeta {
@@ -18,6 +19,9 @@ struct GstDsvMeta {
   gfloat smallest_height;
   gsize coded_size;
   std::array<List, GST_DSV_LIST_TRACKS + 1> lists;
+  GstDsvTarget* targets;
+  guint target_count;
+  gboolean has_targets;
 };
 
 namespace {
@@ -28,8 +32,9 @@ bool valid(const GstDsvMeta* meta, GstDsvList list) {
   return meta != nullptr && static_cast<size_t>(list) < meta->lists.size();
 }
 
-GstDsvBox* copy_boxes(const GstDsvBox* boxes, guint count) {
-  return static_cast<GstDsvBox*>(g_memdup2(boxes, count * sizeof(GstDsvBox)));
+template <class Item>
+Item* copy_items(const Item* items, guint count) {
+  return static_cast<Item*>(g_memdup2(items, count * sizeof(Item)));
 }
 
 gboolean init_meta(GstMeta* meta, gpointer /*parameters*/, GstBuffer* /*buffer*/) {
@@ -39,6 +44,7 @@ gboolean init_meta(GstMeta* meta, gpointer /*parameters*/, GstBuffer* /*buffer*/
 
 void free_meta(GstMeta* meta, GstBuffer* /*buffer*/) {
   for (const auto& list : own(meta)->lists) g_free(list.boxes);
+  g_free(own(meta)->targets);
 }
 
 gboolean transform_meta(GstBuffer* to, GstMeta* meta, GstBuffer* /*from*/, GQuark type,
@@ -50,7 +56,8 @@ gboolean transform_meta(GstBuffer* to, GstMeta* meta, GstBuffer* /*from*/, GQuar
   const GstMeta header = copy->meta;
   *copy = *own(meta);
   copy->meta = header;
-  for (auto& list : copy->lists) list.boxes = copy_boxes(list.boxes, list.count);
+  for (auto& list : copy->lists) list.boxes = copy_items(list.boxes, list.count);
+  copy->targets = copy_items(copy->targets, copy->target_count);
   return TRUE;
 }
 
@@ -121,8 +128,9 @@ void gst_dsv_meta_set_boxes(GstDsvMeta* meta, GstDsvList list, const gchar* make
   g_return_if_fail(valid(meta, list) && maker != nullptr && (boxes != nullptr || n_boxes == 0));
   // `boxes` may point into the old list.
   GstDsvBox* const old_boxes = meta->lists[list].boxes;
-  meta->lists[list] = {g_intern_string(maker), copy_boxes(boxes, n_boxes), n_boxes, TRUE};
+  meta->lists[list] = {g_intern_string(maker), copy_items(boxes, n_boxes), n_boxes, TRUE};
   g_free(old_boxes);
+  if (list == GST_DSV_LIST_TRACKS) meta->has_targets = FALSE;
 }
 
 void gst_dsv_meta_set_unexamined(GstDsvMeta* meta, GstDsvList list, const gchar* maker) {
@@ -145,6 +153,24 @@ const gchar* gst_dsv_meta_get_maker(const GstDsvMeta* meta, GstDsvList list) {
 gboolean gst_dsv_meta_is_examined(const GstDsvMeta* meta, GstDsvList list) {
   g_return_val_if_fail(valid(meta, list), FALSE);
   return meta->lists[list].examined;
+}
+
+void gst_dsv_meta_set_targets(GstDsvMeta* meta, const GstDsvTarget* targets, guint n_targets) {
+  g_return_if_fail(meta != nullptr && (targets != nullptr || n_targets == 0));
+  g_free(std::exchange(meta->targets, copy_items(targets, n_targets)));
+  meta->target_count = n_targets;
+  meta->has_targets = TRUE;
+}
+
+gboolean gst_dsv_meta_has_targets(const GstDsvMeta* meta) {
+  g_return_val_if_fail(meta != nullptr, FALSE);
+  return meta->has_targets;
+}
+
+const GstDsvTarget* gst_dsv_meta_get_targets(const GstDsvMeta* meta, guint* n_targets) {
+  g_return_val_if_fail(meta != nullptr && n_targets != nullptr, nullptr);
+  *n_targets = meta->has_targets != FALSE ? meta->target_count : 0;
+  return *n_targets > 0 ? meta->targets : nullptr;
 }
 
 gfloat gst_dsv_meta_get_smallest_height(const GstDsvMeta* meta) {

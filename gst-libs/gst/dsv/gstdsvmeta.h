@@ -35,6 +35,32 @@ typedef enum {
   GST_DSV_LIST_TRACKS,
 } GstDsvList;
 
+/**
+ * GstDsvTargetState:
+ * @GST_DSV_TARGET_STARTED: its box on this frame is the one that the tracker was given
+ * @GST_DSV_TARGET_LOST: it has no box on this frame
+ * @GST_DSV_TARGET_RECOVERED: it has a box again, after being lost
+ */
+typedef enum {
+  GST_DSV_TARGET_STARTED,
+  GST_DSV_TARGET_FOLLOWED,
+  GST_DSV_TARGET_LOST,
+  GST_DSV_TARGET_RECOVERED,
+} GstDsvTargetState;
+
+/**
+ * GstDsvTarget:
+ * @id: that of its box among the tracks
+ * @from_truth: whether it is the labelled person with this @id
+ *
+ * What a single-target tracker is following.
+ */
+typedef struct {
+  gint id;
+  GstDsvTargetState state;
+  gboolean from_truth;
+} GstDsvTarget;
+
 GST_API_EXPORT GType gst_dsv_meta_api_get_type(void);
 
 /* Frames are numbered from 1. Returns NULL if the buffer has the meta already. */
@@ -60,6 +86,14 @@ GST_API_EXPORT const GstDsvBox* gst_dsv_meta_get_boxes(const GstDsvMeta* meta, G
 /* NULL if nothing has made this list. */
 GST_API_EXPORT const gchar* gst_dsv_meta_get_maker(const GstDsvMeta* meta, GstDsvList list);
 GST_API_EXPORT gboolean gst_dsv_meta_is_examined(const GstDsvMeta* meta, GstDsvList list);
+
+/* Records that the tracks are those of a single-target tracker, with a copy for each target. */
+GST_API_EXPORT void gst_dsv_meta_set_targets(GstDsvMeta* meta, const GstDsvTarget* targets,
+                                             guint n_targets);
+/* Whether they have been set since the tracks were, even to none. */
+GST_API_EXPORT gboolean gst_dsv_meta_has_targets(const GstDsvMeta* meta);
+GST_API_EXPORT const GstDsvTarget* gst_dsv_meta_get_targets(const GstDsvMeta* meta,
+                                                            guint* n_targets);
 
 /* The height of the smallest person that the detector can find; 0 if unknown. */
 GST_API_EXPORT gfloat gst_dsv_meta_get_smallest_height(const GstDsvMeta* meta);
