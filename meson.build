@@ -23,15 +23,19 @@ json_dep = dependency('nlohmann_json')
 threads_dep = dependency('threads')
 
 # Debian has a pkg-config file only for the whole of OpenCV, which is many times what we use.
-opencv_headers = declare_dependency(compile_args: ['-isystem', '/usr/include/opencv4'])
-opencv_hog_dep = dependency('opencv4', required: false, include_type: 'system')
-if not opencv_hog_dep.found()
-  opencv_libraries = [opencv_headers]
-  foreach module : ['core', 'imgproc', 'objdetect']
-    opencv_libraries += cpp.find_library('opencv_' + module)
-  endforeach
-  opencv_hog_dep = declare_dependency(dependencies: opencv_libraries)
-endif
+opencv_whole = dependency('opencv4', required: false, include_type: 'system')
+opencv_deps = {}
+foreach wanted : ['dnn', 'objdetect']
+  opencv_libraries = [opencv_whole]
+  if not opencv_whole.found()
+    opencv_libraries = [declare_dependency(compile_args: ['-isystem', '/usr/include/opencv4'])]
+    foreach module : ['core', 'imgproc', wanted]
+      opencv_libraries += cpp.find_library('opencv_' + module)
+    endforeach
+  endif
+  opencv_deps += {wanted: declare_dependency(dependencies: opencv_libraries)}
+endforeach
+opencv_hog_dep = opencv_deps['objdetect']
 
 subdir('gst-libs')
 subdir('plugins')

@@ -6,7 +6,7 @@
 namespace dsv {
 namespace {
 
-struct Settings {
+struct Settings : NetworkSettings, ProgramSettings {
   std::string detector = "hog";
   std::string model;
   double threshold = kUnsetThreshold;
@@ -16,6 +16,13 @@ struct Settings {
 };
 
 void get_inputs(Element& element, GValue* value);
+
+// For a member of a base of the settings.
+template <class Value>
+Property part_property(std::type_identity_t<Value Settings::*> member, const char* name,
+                       const char* description, Range range = {}) {
+  return property(member, {name, description, Applies::kAtOnce}, range);
+}
 
 std::vector<Property> properties() {
   return {
@@ -42,6 +49,38 @@ std::vector<Property> properties() {
           &Settings::threads,
           {"threads", "0 for one on each core. The boxes do not depend on it", Applies::kAtOnce},
           {0, 1024}),
+      part_property<std::string>(
+          &Settings::layout, "layout",
+          "Of a network's outputs, such as yolov8; unset, told from their shapes"),
+      part_property<std::string>(&Settings::input_size, "input-size",
+                                 "WxH, for a network that takes any size; unset, the frame's"),
+      part_property<std::string>(
+          &Settings::letterbox, "letterbox",
+          "Where the frame goes in a network's input: center, corner, or none to stretch it"),
+      part_property<std::string>(&Settings::channels, "channels",
+                                 "The order that a network takes: rgb or bgr"),
+      part_property<std::string>(
+          &Settings::mean, "mean",
+          "Taken from the 8-bit levels: one number, or one for each channel"),
+      part_property<std::string>(&Settings::deviation, "std",
+                                 "Then divides them; 255 gives 0 to 1"),
+      part_property<std::string>(
+          &Settings::box_format, "box-format",
+          "xyxy, yxyx, xywh or cxcywh; with -relative for shares of the input"),
+      part_property<int>(&Settings::person_class, "person-class",
+                         "The number of a network's class for people; -1 for its usual one",
+                         {-1, 1e6}),
+      part_property<double>(
+          &Settings::max_overlap, "max-overlap",
+          "The IoU above which a network's weaker box goes; 0 for the layout's way", {0, 1}),
+      part_property<std::string>(&Settings::runtime, "runtime",
+                                 "onnxruntime or opencv; unset, the first that can be had"),
+      part_property<std::string>(&Settings::provider, "provider",
+                                 "ONNX Runtime's execution provider, such as cuda; unset, cpu"),
+      part_property<std::string>(&Settings::command, "command",
+                                 "The program that detector=exec runs, with its arguments"),
+      part_property<double>(&Settings::timeout_seconds, "timeout",
+                            "The seconds that it may take over one frame", {0.1, 1e6}),
       {.spec = g_param_spec_boxed("inputs", "inputs",
                                   "Once started: the files of its models and code, and its runtime",
                                   GST_TYPE_STRUCTURE, G_PARAM_READABLE),
@@ -70,9 +109,15 @@ class DetectFilter : public Filter, public HasSettings<Settings> {
         .threshold = threshold_if_set(now.threshold),
         .min_height = now.min_height,
         .threads = now.threads > 0 ? now.threads : static_cast<int>(g_get_num_processors()),
-        .model = now.model};
+        .model = now.model,
+        .network = now,
+        .program = now};
     if (detector_ && now.detector == name_ && wanted == configured_) return;
     const DetectorKind& kind = find_detector(now.detector);
+    if (kind.family != Family::kNetwork && wanted.network != NetworkSettings{})
+      throw Error("{} is not a network, and takes none of their properties", kind.name);
+    if (kind.family != Family::kProgram && wanted.program != ProgramSettings{})
+      throw Error("command and timeout are for detector=exec, not {}", kind.name);
     DetectorSettings resolved = wanted;
     resolved.model = resolve_model(kind, wanted.model);
     detector_ = kind.make(resolved);
@@ -97,7 +142,10 @@ class DetectFilter : public Filter, public HasSettings<Settings> {
     }
 
     read_rgb(MappedFrame(frame.buffer, frame.info, GST_MAP_READ).view(), image_);
-    const Boxes people = detector_->detect(image_);
+    const std::optional<Boxes> found = detector_->detect_in_stream(
+        image_, {frame.number(), [this] { return GST_PAD_IS_FLUSHING(sink_pad()); }});
+    if (!found) return GST_FLOW_FLUSHING;
+    const Boxes& people = *found;
     const Size source = source_size(frame.meta);
     set_boxes(frame.meta, GST_DSV_LIST_DETECTIONS, name_.c_str(),
               rescale(people, frame.size(), source));

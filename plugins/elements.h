@@ -9,6 +9,7 @@ ElementType compress_element();
 ElementType detect_element();
 ElementType export_element();
 ElementType noise_element();
+ElementType regions_element();
 ElementType rgb_element();
 ElementType score_element();
 ElementType select_element();

@@ -11,6 +11,7 @@ test_env = {
   'DSV_COMMAND': dsv_command.full_path(),
   'DSV_DATA': meson.project_source_root() / '..' / 'shared' / 'data',
   'DSV_FOOTAGE': meson.project_build_root() / 'vtest.avi',
+  'DSV_GRAPHS': meson.current_source_dir() / 'cli' / 'graphs',
   'DSV_MODEL_PATH': meson.project_source_root() / '..' / 'shared' / 'models',
   'GST_PLUGIN_PATH': plugin_dir,
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
@@ -43,20 +44,21 @@ element_tests = executable('element-tests',
   'elements/compress_test.cpp',
   'elements/detect_test.cpp',
   'elements/distortion_test.cpp',
+  'elements/network_test.cpp',
   'elements/score_test.cpp',
   'support/main.cpp',
   dependencies: [support_dep, dependency('gstreamer-controller-1.0', include_type: 'system')])
-test('elements', element_tests, env: test_env, depends: plugin, protocol: 'gtest', timeout: 300)
+test('elements', element_tests, env: test_env, depends: [plugin, modules], protocol: 'gtest', timeout: 300)
 
-foreach name : ['study', 'launch_lines', 'docs', 'report', 'inputs', 'score']
+foreach name : ['study', 'launch_lines', 'own_detectors', 'docs', 'report', 'inputs', 'score', 'fetch']
   test('cli-' + name, python,
     args: ['-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider', files('cli' / 'test_' + name + '.py'),
       '--junitxml', meson.current_build_dir() / name + '.xml'],
-    env: test_env, depends: [plugin, dsv_command], timeout: 600)
+    env: test_env, depends: [plugin, modules, dsv_command], timeout: 600)
 endforeach
 
 benchmark('elements',
   executable('element-benchmarks', 'bench/elements.cpp', dependencies: [support_dep, benchmark_dep]),
-  env: test_env, depends: plugin, timeout: 600, verbose: true)
+  env: test_env, depends: [plugin, modules], timeout: 600, verbose: true)
 benchmark('study', python, args: files('bench/study.py'),
-  env: test_env, depends: [plugin, dsv_command], timeout: 3600, verbose: true)
+  env: test_env, depends: [plugin, modules, dsv_command], timeout: 3600, verbose: true)

@@ -14,12 +14,19 @@ hog_weights = custom_target(
     dependencies: [opencv_hog_dep, fmt_dep]),
   capture: true)
 
-science_deps = [fmt_dep, glib_dep, json_dep, highway_dep, threads_dep]
+module_dir = get_option('libdir') / 'dsv'
+science_deps = [fmt_dep, glib_dep, json_dep, highway_dep, threads_dep, dependency('dl')]
 science_lib = static_library('dsv-science',
   'detect/detectors.cpp',
   'detect/hog/hog.cpp',
   'detect/hog/window_scores.cpp',
   'detect/model_files.cpp',
+  'detect/network/feed.cpp',
+  'detect/network/layouts.cpp',
+  'detect/network/network_detector.cpp',
+  'detect/network/onnx_header.cpp',
+  'detect/program/child_program.cpp',
+  'detect/program/program_detector.cpp',
   'detect/scanning_detector.cpp',
   'detect/suppress.cpp',
   'distort/brightness.cpp',
@@ -44,11 +51,15 @@ science_lib = static_library('dsv-science',
   'metrics/people_statistics.cpp',
   'metrics/stability.cpp',
   'support/files.cpp',
+  'support/module.cpp',
   'support/text.cpp',
   hog_weights,
+  cpp_args: '-DDSV_MODULES_FROM_BINDIR="@0@"'.format('..' / module_dir),
   include_directories: libs_include,
   dependencies: science_deps,
   gnu_symbol_visibility: 'hidden',
   pic: true)
 science_dep = declare_dependency(
   link_with: science_lib, include_directories: libs_include, dependencies: science_deps)
+
+subdir('modules')

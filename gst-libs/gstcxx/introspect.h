@@ -52,9 +52,11 @@ inline bool has_rotation_tag(GstPad* pad) {
   return false;
 }
 
+// Of an error or a warning.
 inline std::string error_text(GstMessage* message) {
   ErrorSlot error;
-  gst_message_parse_error(message, error.out(), nullptr);
+  const bool warning = GST_MESSAGE_TYPE(message) == GST_MESSAGE_WARNING;
+  (warning ? gst_message_parse_warning : gst_message_parse_error)(message, error.out(), nullptr);
   return error.message();
 }
 

@@ -35,6 +35,7 @@ command_lib = static_library('dsv-command',
   'study/robustness.cpp',
   'study/running_line.cpp',
   'study/source.cpp',
+  'study/spec.cpp',
   'study/store.cpp',
   'study/study.cpp',
   dependencies: command_deps)
@@ -42,6 +43,7 @@ command_dep = declare_dependency(
   link_with: command_lib, include_directories: '.', dependencies: command_deps)
 
 dsv_command = executable('dsv',
+  'cli/fetch.cpp',
   'cli/list.cpp',
   'cli/main.cpp',
   'cli/progress.cpp',

@@ -25,8 +25,13 @@ void remove_our_regions(GstBuffer* buffer) {
   for (GstMeta* meta : ours) gst_buffer_remove_meta(buffer, meta);
 }
 
+struct LabelledBox {
+  Box box;
+  std::string label;
+};
+
 // DL Streamer's convention, then onnxobjectdetector's.
-std::optional<Box> person_in(GstVideoRegionOfInterestMeta* region, Size size) {
+LabelledBox box_in(GstVideoRegionOfInterestMeta* region, Size size) {
   Box box{static_cast<float>(region->x), static_cast<float>(region->y),
           static_cast<float>(region->w), static_cast<float>(region->h)};
   const gchar* label = g_quark_to_string(region->roi_type);
@@ -52,9 +57,7 @@ std::optional<Box> person_in(GstVideoRegionOfInterestMeta* region, Size size) {
     if (const gchar* own_label = gst_structure_get_string(extra, "label")) label = own_label;
   }
   box.score = static_cast<float>(score);
-  const std::string name = lower_case(label != nullptr ? label : "");
-  if (name.empty() || name == "person" || name == "pedestrian") return box;
-  return std::nullopt;
+  return {box, lower_case(label != nullptr ? label : "")};
 }
 
 }  // namespace
@@ -86,6 +89,22 @@ void write_regions(const MarkedFrame& frame, const Boxes& boxes, Scores scores) 
   }
 }
 
+Regions read_regions(const MarkedFrame& frame, std::string_view labels) {
+  const std::string wanted = lower_case(labels.empty() ? "person,pedestrian," : labels);
+  Regions regions;
+  for_each_region(frame.buffer, [&](GstVideoRegionOfInterestMeta* region) {
+    const LabelledBox found = box_in(region, frame.size());
+    if (std::ranges::none_of(split(wanted, ','),
+                             [&](std::string_view label) { return trim(label) == found.label; })) {
+      regions.other_labels.insert(found.label);
+    } else if (std::isfinite(found.box.right() + found.box.bottom() + found.box.score)) {
+      regions.people.push_back(found.box);
+    }
+  });
+  regions.people = rescale(regions.people, frame.size(), source_size(frame.meta));
+  return regions;
+}
+
 Detections read_detections(const MarkedFrame& frame) {
   if (gst_dsv_meta_get_maker(frame.meta, GST_DSV_LIST_DETECTIONS) != nullptr) {
     Detections ours{
@@ -98,13 +117,8 @@ Detections read_detections(const MarkedFrame& frame) {
     }
     return ours;
   }
-  Boxes people;
-  for_each_region(frame.buffer, [&](GstVideoRegionOfInterestMeta* region) {
-    const auto box = person_in(region, frame.size());
-    if (box && std::isfinite(box->right() + box->bottom() + box->score)) people.push_back(*box);
-  });
-  return {.boxes = rescale(people, frame.size(), source_size(frame.meta)),
-          .detector_seen = !people.empty()};
+  const Boxes people = read_regions(frame, {}).people;
+  return {.boxes = people, .detector_seen = !people.empty()};
 }
 
 void require_reliable(const MarkedFrame& frame, GstPad* sink_pad, std::string_view trust,
@@ -121,7 +135,8 @@ void require_reliable(const MarkedFrame& frame, GstPad* sink_pad, std::string_vi
   const Upstream upstream = walk_upstream(sink_pad);
   if (upstream.has_detector) {
     throw Error(
-        "an element after dsvdetect drops the meta that holds its boxes; move this element "
+        "an element after dsvdetect or dsvregions drops the meta that holds its boxes; move this "
+        "element "
         "before that one");
   }
   require_no_doubt(upstream.picture_doubts, trust);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "common/marker.h"
 #include "dsv/detect/detector.h"
@@ -10,6 +11,15 @@ namespace dsv {
 
 // Also gives the boxes, in the frame's own pixels, as region meta for other people's elements.
 void write_regions(const MarkedFrame& frame, const Boxes& boxes, Scores scores);
+
+struct Regions {
+  Boxes people;  // In source pixels.
+  std::set<std::string> other_labels;
+};
+
+// Other elements' regions. `labels`, with commas between, are those of people; if it is empty,
+// person, pedestrian and no label at all.
+Regions read_regions(const MarkedFrame& frame, std::string_view labels);
 
 struct Detections {
   Boxes boxes;  // In source pixels.

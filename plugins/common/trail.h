@@ -44,7 +44,7 @@ struct Trail {
   int stops_after = FrameSelection::kEndless;  // Where a dsvselect cuts the stream off.
   std::vector<Doubt> numbering_doubts;
   std::string numbering_note;                         // A doubt too slight to stop for.
-  std::optional<std::vector<Doubt>> detector_doubts;  // Set once a dsvdetect has passed.
+  std::optional<std::vector<Doubt>> detector_doubts;  // Set by dsvdetect or dsvregions.
   std::shared_ptr<const BoundTruth> truth;
   std::shared_ptr<const CleanPicture> clean;
   std::shared_ptr<const CodingTotals> coding;

@@ -95,6 +95,7 @@ const char* picture_effect(GstElement* element, const GstVideoInfo& in, const Gs
     return nullptr;
   const bool harmless =
       factory.find("overlay") != std::string_view::npos ||
+      factory.find("detect") != std::string_view::npos ||
       is_one_of(factory, {"alpha", "coloreffects", "deinterlace", "gamma", "gaussianblur", "smooth",
                           "videobalance", "videomedian", "videorate"}) ||
       (GST_IS_BASE_TRANSFORM(element) &&
@@ -167,7 +168,7 @@ Upstream walk_upstream(GstPad* sink_pad) {
     if (loses_frames(element, in, out))
       doubt(kLosesFrames, "can drop or repeat frames before they are numbered");
     passed_truth = passed_truth || factory == "dsvtruth";
-    found.has_detector = found.has_detector || factory == "dsvdetect";
+    found.has_detector = found.has_detector || is_one_of(factory, {"dsvdetect", "dsvregions"});
     output = feeding_pad(inputs.front().get());
     if (factory == "tee") found.tee_inputs.push_back(std::move(inputs.front()));
   }

@@ -27,7 +27,7 @@ struct Upstream {
   std::vector<Doubt> picture_doubts;  // Those of kind kMovesPicture.
   std::vector<Doubt> numbering_doubts;  // The rest.
   std::vector<ObjectRef<GstPad>> tee_inputs;
-  bool has_detector = false;  // A dsvdetect.
+  bool has_detector = false;  // A dsvdetect or dsvregions.
 };
 
 Upstream walk_upstream(GstPad* sink_pad);

@@ -1,15 +1,16 @@
 """Runs the examples in the README and docs/.
 
 Each page's `sh` blocks run in order in one folder, with the first 21 frames of vtest.avi, their
-labels as gt.txt, and detections as det.txt. A `toml` block is first saved under the name in
-its opening comment. `console` blocks are the project's own scripts, which .ci/run calls, or need
-data that is not ours.
+labels as gt.txt, detections as det.txt, and a network as mine.onnx. A `toml` block is first saved
+under the name in its opening comment. `console` blocks are the project's own scripts, which .ci/run
+calls, or need data that is not ours.
 """
 
 import os
 import re
 import shlex
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -19,7 +20,8 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BUILD = Path(DSV).parents[2]
 ENVIRONMENT = {
     **os.environ,
-    "PATH": f"{Path(DSV).parent}:{os.environ['PATH']}",
+    # With the python3 that has Debian's modules.
+    "PATH": f"{Path(DSV).parent}:{Path(sys.executable).parent}:{os.environ['PATH']}",
     "PKG_CONFIG_PATH": str(BUILD / "meson-uninstalled"),
     "LD_LIBRARY_PATH": str(BUILD / "gst-libs/gst/dsv"),
 }
@@ -39,6 +41,7 @@ def workspace(tmp_path, monkeypatch):
     ffmpeg(f"-i {shlex.quote(str(FOOTAGE))} -frames 21 -c copy vtest.avi")
     shutil.copy(DEMO_LABELS, "gt.txt")
     shutil.copytree(ROOT / "pipelines/examples", "pipelines/examples")
+    shutil.copy(ROOT / "tests/cli/graphs/yolov8.onnx", "mine.onnx")
     rows = [line.split(",") for line in DEMO_LABELS.read_text().split()]
     write_rows("det.txt", [[*map(float, row[:6]), rank] for rank, row in enumerate(rows)])
 
@@ -90,7 +93,7 @@ def test_every_property_and_option_is_documented():
             assert name in ("name", "parent", "qos") or f"`{name}`" in section, (element, name)
 
     page = (ROOT / "docs/command.md").read_text()
-    for command in ("run", "score", "report", "list"):
+    for command in ("run", "score", "report", "list", "fetch"):
         for option in re.findall(
             r"^  (--[a-z-]+)", run(DSV, command, "--help").stdout, re.MULTILINE
         ):

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -14,11 +15,38 @@
 
 namespace dsv {
 
+// As dsvdetect's properties of these names. What is empty is as the model or its layout has it.
+struct NetworkSettings {
+  std::string layout;
+  std::string input_size;
+  std::string letterbox;
+  std::string channels;
+  std::string mean;
+  std::string deviation;
+  std::string box_format;
+  int person_class = -1;
+  double max_overlap = 0;
+  std::string runtime;
+  std::string provider;
+
+  bool operator==(const NetworkSettings&) const = default;
+  bool on_cpu() const { return provider.empty() || lower_case(provider) == "cpu"; }
+};
+
+struct ProgramSettings {
+  std::string command;
+  double timeout_seconds = 300;
+
+  bool operator==(const ProgramSettings&) const = default;
+};
+
 struct DetectorSettings {
   std::optional<float> threshold;  // Unset: low enough for a curve that reaches 1 FPPI.
   int min_height = 0;              // The smallest person to find; 0 for the authors' own pyramid.
   int threads = 1;
   std::string model;  // The model's file; empty for weights that are built in.
+  NetworkSettings network;
+  ProgramSettings program;
 
   bool operator==(const DetectorSettings&) const = default;
 };
@@ -30,12 +58,22 @@ struct DetectorInputs {
   std::string runtime;  // Another's library that does the work, with its version.
 };
 
+struct StreamPlace {
+  int frame = 1;
+  std::function<bool()> abandoned;  // Whether the frame's boxes are no longer wanted.
+};
+
 class Detector {
  public:
   virtual ~Detector() = default;
 
   // Boxes around people, in the image's pixels, by falling score.
   virtual Boxes detect(const RgbImage& image) = 0;
+  // The same, or nothing if it gave up on a frame that was abandoned.
+  virtual std::optional<Boxes> detect_in_stream(const RgbImage& image,
+                                                const StreamPlace& /*place*/) {
+    return detect(image);
+  }
   // The height of the smallest box that detect() can give.
   virtual float smallest_height() const = 0;
   // Adds what it uses beyond the files of its model.
@@ -47,6 +85,9 @@ enum class OwnModel { kAllowed, kRequired, kRefused };
 
 enum class Scores { kMargins, kProbabilities };
 
+// Which part of the settings it takes, besides those that all do.
+enum class Family { kPlain, kNetwork, kProgram };
+
 struct DetectorKind {
   std::string_view name;
   std::string_view description;
@@ -54,6 +95,7 @@ struct DetectorKind {
   const PublishedModel* published = nullptr;  // What `make` gets unless the user gives a model.
   OwnModel own_model = OwnModel::kAllowed;
   Scores scores = Scores::kMargins;
+  Family family = Family::kPlain;
 };
 
 std::span<const DetectorKind> detector_kinds();

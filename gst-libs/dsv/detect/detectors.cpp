@@ -2,6 +2,8 @@
 
 #include "dsv/detect/detector.h"
 #include "dsv/detect/hog/hog.h"
+#include "dsv/detect/network/network_detector.h"
+#include "dsv/detect/program/program_detector.h"
 #include "dsv/support/lookup.h"
 
 namespace dsv {
@@ -10,6 +12,17 @@ std::span<const DetectorKind> detector_kinds() {
   static constexpr std::array kKinds{
       DetectorKind{"hog", "Dalal and Triggs's HOG with OpenCV's people weights; 96 px model",
                    hog::make_detector, nullptr, OwnModel::kRefused},
+      DetectorKind{"yolox-nano", "Megvii's YOLOX-Nano, a network trained on COCO; 416x416 input",
+                   network::make_onnx_detector, &published::kYoloxNano, OwnModel::kAllowed,
+                   Scores::kProbabilities, Family::kNetwork},
+      DetectorKind{"yolo-fastest",
+                   "Yolo-Fastest 1.1, a network for people alone; input of the frame's size",
+                   network::make_darknet_detector, &published::kYoloFastest, OwnModel::kAllowed,
+                   Scores::kProbabilities, Family::kNetwork},
+      DetectorKind{"onnx", "Your own network: onnx:model=FILE", network::make_onnx_detector,
+                   nullptr, OwnModel::kRequired, Scores::kProbabilities, Family::kNetwork},
+      DetectorKind{"exec", "Your own program: exec:COMMAND", program::make_detector, nullptr,
+                   OwnModel::kRefused, Scores::kProbabilities, Family::kProgram},
   };
   return kKinds;
 }

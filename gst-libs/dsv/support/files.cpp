@@ -140,6 +140,12 @@ std::string Spool::text() {
   return all;
 }
 
+void make_folder(const fs::path& path) {
+  std::error_code failure;
+  fs::create_directories(path, failure);
+  if (failure) throw Error("cannot make the folder {}: {}", path.string(), failure.message());
+}
+
 void write_file(const fs::path& path, std::string_view bytes) {
   AtomicFile file(path);
   file.write(bytes);

@@ -60,6 +60,9 @@ class Spool {
   Owned<FILE, fclose> stream_;
 };
 
+// With any folders above it.
+void make_folder(const fs::path& path);
+
 void write_file(const fs::path& path, std::string_view bytes);
 
 }  // namespace dsv

@@ -50,6 +50,20 @@ std::string one_line(std::string text) {
   return text;
 }
 
+std::string without_passwords(std::string_view text) {
+  std::string safe(text);
+  for (size_t at = safe.find("://"); at != std::string::npos; at = safe.find("://", at + 1)) {
+    const size_t start = at + 3;
+    const std::string_view authority =
+        std::string_view(safe).substr(start, safe.find_first_of("/ \t\n", start) - start);
+    const size_t colon = authority.find(':');
+    const size_t sign = authority.rfind('@');
+    if (sign != std::string_view::npos && colon < sign)
+      safe.replace(start + colon + 1, sign - colon - 1, "***");
+  }
+  return safe;
+}
+
 std::optional<double> parse_number(std::string_view text) { return parse<double>(text); }
 std::optional<int> parse_integer(std::string_view text) { return parse<int>(text); }
 

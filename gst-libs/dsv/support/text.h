@@ -13,6 +13,9 @@ std::string lower_case(std::string_view text);
 // With spaces for line breaks and other control characters.
 std::string one_line(std::string text);
 
+// With *** for the password of each URI.
+std::string without_passwords(std::string_view text);
+
 // These read the whole of `text` or give nothing, whatever the locale.
 std::optional<double> parse_number(std::string_view text);
 std::optional<int> parse_integer(std::string_view text);

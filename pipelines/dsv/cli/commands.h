@@ -17,6 +17,13 @@ struct ScoreRequest {
 };
 int score_command(const ScoreRequest& request);
 
+struct FetchRequest {
+  std::vector<std::string> names;
+  bool all = false;
+  std::string mirror;
+};
+int fetch_command(const FetchRequest& request);
+
 // With a recipe's name, prints that recipe.
 int list_command(const std::string& recipe);
 

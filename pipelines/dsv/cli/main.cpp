@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/commands.h"
+#include "dsv/detect/published_models.h"
 
 namespace dsv {
 namespace {
@@ -65,7 +66,8 @@ CLI::App* add_run(CLI::App& app, StudyRequest& request, bool& print_lines) {
       ->allow_extra_args(false)
       ->type_name("FILE");
   run->add_option("--detector", request.detectors,
-                  "NAME or NAME:property=value,...; may be repeated (default: hog)")
+                  "NAME, NAME:property=value,..., pipeline:FRAGMENT or exec:COMMAND; may be "
+                  "repeated (default: hog)")
       ->allow_extra_args(false)
       ->type_name("SPEC");
   run->add_option("--recipe", request.recipe, "A built-in recipe or a TOML file (default: dsurvd)")
@@ -104,6 +106,17 @@ CLI::App* add_score(CLI::App& app, ScoreRequest& request) {
   return score;
 }
 
+CLI::App* add_fetch(CLI::App& app, FetchRequest& request) {
+  CLI::App* const fetch = app.add_subcommand("fetch", "Download detectors' published models");
+  CLI::App* const which = fetch->add_option_group("Models")->require_option(1);
+  which->add_option("NAME", request.names, "A detector, as `dsv list` shows it");
+  which->add_flag("--all", request.all, "All that are published");
+  fetch->add_option("--mirror", request.mirror, fmt::format("Stands for {}", kModelHost))
+      ->envname("DSV_MODEL_MIRROR")
+      ->type_name("URL");
+  return fetch;
+}
+
 int dispatch(int argc, char** argv) {
   CLI::App app("How bad can surveillance video get before a pedestrian detector fails?", "dsv");
   app.set_version_flag("--version", "dsv " DSV_VERSION);
@@ -114,6 +127,8 @@ int dispatch(int argc, char** argv) {
   const CLI::App* const run = add_run(app, study, print_lines);
   ScoreRequest scoring;
   const CLI::App* const score = add_score(app, scoring);
+  FetchRequest fetching;
+  const CLI::App* const fetch = add_fetch(app, fetching);
   std::vector<std::string> folders;
   CLI::App* const report =
       app.add_subcommand("report", "Write a study's report again from its results");
@@ -131,6 +146,7 @@ int dispatch(int argc, char** argv) {
   if (study.detectors.empty()) study.detectors = {"hog"};
   if (run->parsed()) return run_command(study, print_lines);
   if (score->parsed()) return score_command(scoring);
+  if (fetch->parsed()) return fetch_command(fetching);
   if (report->parsed()) return report_command(folders);
   if (list->parsed()) return list_command(recipe);
   fmt::print(stderr, "{}", app.help());
@@ -146,7 +162,7 @@ int main(int argc, char** argv) {
     if (fflush(stdout) != 0) throw dsv::Error("cannot write the output: {}", g_strerror(errno));
     return status;
   } catch (const std::exception& error) {
-    fprintf(stderr, "dsv: %s\n", error.what());
+    fprintf(stderr, "dsv: %s\n", dsv::without_passwords(error.what()).c_str());
     return EXIT_FAILURE;
   }
 }

@@ -85,6 +85,13 @@ CellScore score_cell(const CellContext& context, const Condition& condition, con
   record["highest_fppi"] = curve.at_threshold(-HUGE_VALF).fppi;
   if (condition.axis == nullptr) {
     cell.curve = curve.points();
+    cell.warnings = stored->value("warnings", std::vector<std::string>());
+    if (score.unranked()) {
+      cell.warnings.emplace_back(
+          "all its boxes have one score, so there is no accuracy, only recall and FPPI. A scaler "
+          "or "
+          "converter after a fragment's detector strips the scores");
+    }
     const double smallest = number(*stored, "smallest_height") * sequence.truth_size.height /
                             sequence.probe.size.height;
     for (const auto& warning : {score.people().size_warning(smallest), score.mismatch_warning()}) {

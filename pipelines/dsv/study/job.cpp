@@ -74,7 +74,11 @@ void run_condition(const Plan& plan, const Condition& condition,
                 static_cast<float>(sequence.examined.size()));
     });
   }
-  run.play_to_end();
+  std::vector<int> decoded;
+  run.watch("frames", [&](GstBuffer* frame) {
+    decoded.push_back(gst_dsv_meta_get_frame(gst_buffer_get_dsv_meta(frame)));
+  });
+  const std::vector<std::string> warnings = run.play_to_end();
   sequence.source.require_unchanged();
 
   const std::string measures_key = plan.measures_key(condition);
@@ -88,6 +92,8 @@ void run_condition(const Plan& plan, const Condition& condition,
     methods[i]->provenance.require_unchanged();
     const auto lost = std::ranges::mismatch(sequence.examined, seen[i].frames).in1;
     if (lost != sequence.examined.end()) {
+      if (std::ranges::count(decoded, *lost) > 0)
+        throw Error("the fragment drops or repeats frames; frame {} did not come in turn", *lost);
       throw Error("frame {} cannot be decoded from {}", *lost,
                   sequence.source.file_of(*lost).string());
     }
@@ -95,7 +101,8 @@ void run_condition(const Plan& plan, const Condition& condition,
               {{"sequence", sequence.source.name()},
                {"condition", condition.name()},
                {"method", methods[i]->spec},
-               {"smallest_height", seen[i].smallest_height}},
+               {"smallest_height", seen[i].smallest_height},
+               {"warnings", warnings}},
               Store::kBoxes);
   }
 }

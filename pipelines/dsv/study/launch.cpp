@@ -32,6 +32,13 @@ Launch& Launch::then(const Launch& more) {
   return *this;
 }
 
+// gst-launch escapes a space within an argument, and puts one between each two.
+Launch& Launch::then_fragment(std::string_view fragment) {
+  Launch more;
+  for (const std::string_view word : split(fragment, ' ')) more.words_.emplace_back(word);
+  return then(more);
+}
+
 Launch& Launch::branch(std::string_view tee, const Launch& more) {
   words_.push_back(fmt::format("{}.", tee));
   return then(more);
@@ -62,7 +69,7 @@ std::string Launch::shell_command() const {
     const bool plain = word == "!" || is_plain(word, "-_./:%+=,");
     command += " " + (plain ? word : take_string(g_shell_quote(word.c_str())));
   }
-  return command;
+  return without_passwords(command);
 }
 
 ObjectRef<GstElement> Launch::build() const {

@@ -17,6 +17,8 @@ class Launch {
   // Links an element, or a caps filter, to what is there.
   Launch& then(std::string_view element);
   Launch& then(const Launch& more);
+  // Links the user's own launch text, as it is.
+  Launch& then_fragment(std::string_view fragment);
   // Starts from the named tee.
   Launch& branch(std::string_view tee, const Launch& more);
 
@@ -28,6 +30,7 @@ class Launch {
 
   bool empty() const { return words_.empty(); }
   std::string description() const;
+  // For showing, so without passwords.
   std::string shell_command() const;
 
   // Throws for an element that is missing, and for a property that is unknown or unreadable.

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <csignal>
@@ -64,8 +65,13 @@ void ProcessPool::add(Job job) {
 
 void ProcessPool::run(const std::function<void(double)>& on_progress) {
   while (!waiting_.empty() || !running_.empty()) {
-    for (; !waiting_.empty() && running_.size() < most_at_once_; waiting_.pop_front()) {
-      spawn(std::move(waiting_.front()));
+    for (auto job = waiting_.begin(); job != waiting_.end() && running_.size() < most_at_once_;) {
+      if (!may_start(*job)) {
+        ++job;
+        continue;
+      }
+      spawn(std::move(*job));
+      job = waiting_.erase(job);
     }
     wait_for_news();
     double under_way = 0;
@@ -81,6 +87,15 @@ void ProcessPool::run(const std::function<void(double)>& on_progress) {
     }
     if (on_progress) on_progress((finished_weight_ + under_way) / total_weight_);
   }
+}
+
+bool ProcessPool::may_start(const Job& job) const {
+  const auto alike = [&](const Child& child) { return child.job.group == job.group; };
+  return job.copies == 0 || std::ranges::count_if(running_, alike) < job.copies;
+}
+
+double ProcessPool::timeout_of(const Job& job) const {
+  return std::max(timeout_seconds_, job.least_timeout_seconds);
 }
 
 void ProcessPool::spawn(Job job) {
@@ -126,7 +141,7 @@ void ProcessPool::wait_for_news() {
       child.error_text.erase(
           0, child.error_text.size() - std::min(child.error_text.size(), kKeptErrorBytes));
     }
-    if (child.silent_seconds > timeout_seconds_ && !std::exchange(child.timed_out, true))
+    if (child.silent_seconds > timeout_of(child.job) && !std::exchange(child.timed_out, true))
       kill(child.pid, SIGKILL);
   }
 }
@@ -135,11 +150,12 @@ void ProcessPool::reap(Child& child) {
   int status = 0;
   waitpid(child.pid, &status, 0);
   finished_weight_ += child.job.weight;
-  const std::string said = valid_utf8(trim(child.error_text));
+  const std::string said = without_passwords(valid_utf8(trim(child.error_text)));
   std::string failure;
   if (WIFSIGNALED(status)) {
-    failure = child.timed_out ? fmt::format("hung: no frame for {} s (--timeout)", timeout_seconds_)
-                              : fmt::format("crashed: {}", g_strsignal(WTERMSIG(status)));
+    failure = child.timed_out
+                  ? fmt::format("hung: no frame for {} s (--timeout)", timeout_of(child.job))
+                  : fmt::format("crashed: {}", g_strsignal(WTERMSIG(status)));
     if (!said.empty()) failure += ". " + said;
   } else if (WEXITSTATUS(status) != 0) {
     failure = said.empty() ? fmt::format("ended with status {}", WEXITSTATUS(status)) : said;

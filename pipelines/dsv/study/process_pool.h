@@ -2,7 +2,6 @@
 
 #include <sys/types.h>
 
-#include <deque>
 #include <functional>
 #include <list>
 #include <string>
@@ -22,6 +21,10 @@ class ProcessPool {
     std::function<void(const Heartbeat&)> work;      // In the child. It fails by throwing.
     std::function<void(const std::string&)> on_end;  // In the parent: why it failed, or empty.
     double weight = 1;
+    // Of the jobs of one group, at most `copies` run at once, and others pass those that wait.
+    std::string group;
+    int copies = 0;  // 0 for no limit.
+    double least_timeout_seconds = 0;
   };
 
   // A child with no heartbeat for `timeout_seconds` is killed.
@@ -48,13 +51,15 @@ class ProcessPool {
     std::string error_text;
   };
 
+  bool may_start(const Job& job) const;
+  double timeout_of(const Job& job) const;
   void spawn(Job job);
   void wait_for_news();
   void reap(Child& child);
 
   size_t most_at_once_;
   double timeout_seconds_;
-  std::deque<Job> waiting_;
+  std::list<Job> waiting_;
   std::list<Child> running_;
   double total_weight_ = 0;
   double finished_weight_ = 0;

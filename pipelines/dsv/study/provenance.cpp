@@ -1,5 +1,7 @@
 #include "study/provenance.h"
 
+#include <span>
+
 #include "gstcxx/introspect.h"
 #include "study/process_pool.h"
 
@@ -25,10 +27,33 @@ void add_detector(Json& record, GstElement* detector) {
   if (!runtime.empty()) record["runtimes"].push_back(runtime);
 }
 
+// Its plugin, and any file that a property names: a model, most likely.
+void add_other(Json& record, GstElement* element) {
+  GstElementFactory* const factory = gst_element_get_factory(element);
+  if (factory == nullptr) return;
+  const ObjectRef<GstPlugin> plugin(gst_plugin_feature_get_plugin(GST_PLUGIN_FEATURE(factory)));
+  if (!plugin || gst_plugin_get_filename(plugin.get()) == nullptr) return;
+  // The study's versions cover these.
+  for (const std::string_view known : {"dsv", "coreelements", "videoconvertscale"}) {
+    if (gst_plugin_get_name(plugin.get()) == known) return;
+  }
+  add_file(record, "code", gst_plugin_get_filename(plugin.get()));
+  guint count = 0;
+  const Owned<GParamSpec*, g_free> specs(
+      g_object_class_list_properties(G_OBJECT_GET_CLASS(element), &count));
+  for (const GParamSpec* spec : std::span(specs.get(), count)) {
+    if ((spec->flags & G_PARAM_READABLE) == 0 || spec->owner_type == GST_TYPE_OBJECT) continue;
+    const std::string value = get_text_property(element, spec->name);
+    if (std::error_code none; fs::is_regular_file(value, none) && !is_stream(value))
+      add_file(record, "setting", value);
+  }
+}
+
 Json record_of(const Launch& elements) {
   Json record{{"files", Json::array()}, {"runtimes", Json::array()}};
   elements.check([&](GstElement* element) {
     if (factory_name(element) == "dsvdetect") add_detector(record, element);
+    add_other(record, element);
   });
   return record;
 }

@@ -42,9 +42,7 @@ std::optional<Json> Store::get(const std::string& key, std::string_view extensio
 
 FolderLock::FolderLock(const fs::path& study_folder) {
   const fs::path store = Store(study_folder).folder();
-  std::error_code failure;
-  fs::create_directories(store, failure);
-  if (failure) throw Error("cannot make the folder {}: {}", store.string(), failure.message());
+  make_folder(store);
   file_.reset(fopen((store / "lock").c_str(), "ae"));
   if (!file_) throw Error("cannot write in {}: {}", store.string(), g_strerror(errno));
   // Unlike flock, this lock does not pass to child processes, so it ends with a killed study.
@@ -54,6 +52,7 @@ FolderLock::FolderLock(const fs::path& study_folder) {
     throw Error("another dsv is writing to {}; wait for it, or choose another folder",
                 study_folder.string());
   }
+  std::error_code failure;
   for (const fs::path& folder : {study_folder, store, study_folder / "figures"}) {
     for (const auto& entry : fs::directory_iterator(folder, failure)) {
       if (entry.path().string().ends_with(AtomicFile::kDraftSuffix)) fs::remove(entry);

@@ -78,8 +78,10 @@ class Scheduler {
     }
     progress_.ended = progress_.reused;
     on_progress(progress_);
-    // The longest first, so that no core is left with one at the end.
-    std::ranges::stable_sort(all, std::greater(), weight);
+    // First those that must take turns, then the longest, so that no core is left alone at the end.
+    std::ranges::stable_sort(all, std::greater(), [](const Work& work) {
+      return std::pair(work.methods.size() == 1 && work.methods[0]->copies > 0, weight(work));
+    });
     for (const Work& work : all) submit(work);
     pool_.run([&](double share) {
       progress_.share_of_work = share;
@@ -108,12 +110,15 @@ class Scheduler {
 
   // Two conditions or two methods can be the same work; it is done once.
   void plan_work(const Condition& condition, std::vector<Work>& all) {
+    const size_t planned_before = all.size();
     Work work{condition};
     for (const Method& method : plan_.methods) {
       if (!planned_.insert(plan_.cell_key(condition, method)).second) continue;
       ++progress_.cells;
       if (!force_ && stored(condition, method)) {
         ++progress_.reused;
+      } else if (method.needs_own_job()) {
+        all.push_back({condition, {&method}});
       } else {
         work.methods.push_back(&method);
       }
@@ -121,16 +126,28 @@ class Scheduler {
     const std::string measures = plan_.measures_key(condition);
     const bool unmeasured =
         planned_.insert(measures).second && !store_.get(measures, Store::kPicture);
-    if (unmeasured || !work.methods.empty()) all.push_back(work);
+    // Any job of the condition measures it.
+    if ((unmeasured && all.size() == planned_before) || !work.methods.empty()) all.push_back(work);
   }
 
   void submit(const Work& work) {
-    pool_.add({.work =
-                   [=, this](const ProcessPool::Heartbeat& heartbeat) {
-                     run_condition(plan_, work.condition, work.methods, store_, heartbeat);
-                   },
-               .on_end = [=, this](const std::string& failure) { settle(work, failure); },
-               .weight = weight(work)});
+    ProcessPool::Job job{.work =
+                             [=, this](const ProcessPool::Heartbeat& heartbeat) {
+                               run_condition(plan_, work.condition, work.methods, store_,
+                                             heartbeat);
+                             },
+                         .on_end = [=, this](const std::string& failure) { settle(work, failure); },
+                         .weight = weight(work)};
+    if (work.methods.size() == 1) {
+      // A program's own timeout comes first, since that error has its stderr.
+      constexpr double kGraceSeconds = 10;
+      const Method& method = *work.methods[0];
+      job.group = method.name;
+      job.copies = method.copies;
+      if (method.patience_seconds > 0)
+        job.least_timeout_seconds = method.patience_seconds + kGraceSeconds;
+    }
+    pool_.add(std::move(job));
   }
 
   // One method can take the others down with it, so after a failure each gets a job of its own.
