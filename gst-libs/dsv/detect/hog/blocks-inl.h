@@ -71,10 +71,18 @@ HWY_INLINE Floats orientation(Floats dx, Floats dy) {
   return hn::IfThenElse(bin < floats(0), bin + floats(kBins), bin);
 }
 
+struct IgnorePixels {
+  HWY_INLINE void operator()(int /*x*/, int /*y*/, const Floats (& /*rgb*/)[3]) const {}
+};
+
+// `see_pixels` is shown each vector of the level as it is resampled, for features of other kinds.
+template <class SeePixels = IgnorePixels>
 class BlockRows {
  public:
-  BlockRows(const RgbImage& image, Size level)
+  BlockRows(const RgbImage& image, Size level, int kept_rows = 1, SeePixels see_pixels = {})
       : sampler_(image, level),
+        see_pixels_(see_pixels),
+        kept_rows_(kept_rows),
         level_(level),
         cells_(level.width / kCell),
         pixel_pitch_(odd_lines(level.width + 2 * kFloatLanes)),
@@ -82,16 +90,20 @@ class BlockRows {
         pixels_(pixel_pitch_ * 3 * kPixelRows + kFloatLanes),
         upper_halves_(size_t{2} * kRamps * round_up(level.width, kFloatLanes)),
         halves_(pitch_ * 2 * kBlockFeatures),
-        features_(pitch_ * kBlockFeatures) {
+        features_(pitch_ * kBlockFeatures * kept_rows) {
     add_cell_row();
   }
 
   // The next row of blocks: one padded array for each feature, pitch() apart.
   const float* next() {
     add_cell_row();
-    normalise();
-    return features_.data();
+    float* const features = row(cell_rows_ - 2);
+    normalise(features);
+    return features;
   }
+  // One of the last `kept_rows` that next() gave.
+  float* row(int y) const { return features_.data() + pitch_ * kBlockFeatures * (y % kept_rows_); }
+  int count() const { return level_.height / kCell - 1; }
   ptrdiff_t pitch() const { return pitch_; }
 
  private:
@@ -110,15 +122,21 @@ class BlockRows {
   struct StoreRoots {
     float* row;
     ptrdiff_t pitch;
-    HWY_INLINE void operator()(int channel, int x, Floats values) const {
+    SeePixels see_pixels;
+    int y;
+    Floats rgb[3];
+
+    HWY_INLINE void operator()(int channel, int x, Floats values) {
       hn::Store(hn::Sqrt(values), kFloats, row + channel * pitch + x);
+      rgb[channel] = values;
+      if (channel == 2) see_pixels(x, y, rgb);
     }
   };
 
   void sample_through(int last_row) {
     for (; sampled_rows_ <= std::min(last_row, level_.height - 1); ++sampled_rows_) {
       float* row = pixel_row(sampled_rows_);
-      sampler_.sample_row(sampled_rows_, StoreRoots{row, pixel_pitch_});
+      sampler_.sample_row(sampled_rows_, StoreRoots{row, pixel_pitch_, see_pixels_, sampled_rows_});
       for (int channel = 0; channel < 3; ++channel, row += pixel_pitch_) {
         row[-1] = row[1];
         row[level_.width] = row[level_.width - 2];
@@ -213,12 +231,12 @@ class BlockRows {
   }
 
   // L2-Hys, with OpenCV's constants.
-  void normalise() {
+  void normalise(float* blocks) {
     const ptrdiff_t pitch = pitch_;
     for (int x = 0; x < cells_ - 1; x += kFloatLanes) {
       const float* const left = halves_.data() + x;
       const float* const right = left + kBlockFeatures * pitch + 1;
-      float* const features = features_.data() + x;
+      float* const features = blocks + x;
       Floats block[kBlockFeatures];
       for (int i = 0; i < kBlockFeatures; ++i) {
         block[i] = hn::Load(kFloats, left + i * pitch) + hn::LoadU(kFloats, right + i * pitch);
@@ -241,6 +259,8 @@ class BlockRows {
   }
 
   BilinearSampler sampler_;
+  SeePixels see_pixels_;
+  int kept_rows_;
   Size level_;
   int cells_;
   ptrdiff_t pixel_pitch_;

@@ -1,6 +1,5 @@
 #include "dsv/detect/hog/hog.h"
 
-#include "dsv/detect/hog/window_scores.h"
 #include "dsv/detect/scanning_detector.h"
 #include "dsv/detect/suppress.h"
 #include "dsv/support/parallel.h"
@@ -8,7 +7,6 @@
 namespace dsv::hog {
 namespace {
 
-constexpr double kScaleStep = 1.05;
 constexpr int kPersonHeight = 96;
 constexpr double kPersonAspect = 0.41;
 constexpr double kMaxOverlap = 0.65;
@@ -24,18 +22,17 @@ Box person_in(const Window& window) {
   return box;
 }
 
-class HogDetector : public ScanningDetector {
+class WindowDetector : public ScanningDetector {
  public:
-  explicit HogDetector(const DetectorSettings& settings)
-      : ScanningDetector(settings, kPersonHeight) {}
+  WindowDetector(const DetectorSettings& settings, LevelScorer scorer)
+      : ScanningDetector(settings, kPersonHeight), scorer_(std::move(scorer)) {}
 
  private:
   Boxes scan(const RgbImage& image) override {
     const std::vector<Size> levels = pyramid(image.size());
-    const float threshold = settings().threshold.value_or(kDefaultThreshold);
     std::vector<std::vector<Window>> windows(levels.size());
     parallel_for(levels.size(), settings().threads,
-                 [&](size_t i) { windows[i] = score_windows(image, levels[i], threshold); });
+                 [&](size_t i) { windows[i] = scorer_(image, levels[i]); });
 
     Boxes found;
     for (size_t i = 0; i < levels.size(); ++i) {
@@ -45,6 +42,8 @@ class HogDetector : public ScanningDetector {
     }
     return suppress_overlaps(std::move(found), kMaxOverlap);
   }
+
+  LevelScorer scorer_;
 };
 
 }  // namespace
@@ -59,8 +58,15 @@ std::vector<Size> pyramid(Size image) {
   return levels;
 }
 
+std::unique_ptr<Detector> make_window_detector(const DetectorSettings& settings, LevelScorer scorer) {
+  return std::make_unique<WindowDetector>(settings, std::move(scorer));
+}
+
 std::unique_ptr<Detector> make_detector(const DetectorSettings& settings) {
-  return std::make_unique<HogDetector>(settings);
+  const float threshold = settings.threshold.value_or(kDefaultThreshold);
+  return make_window_detector(settings, [threshold](const RgbImage& image, Size level) {
+    return score_windows(image, level, threshold);
+  });
 }
 
 }  // namespace dsv::hog
