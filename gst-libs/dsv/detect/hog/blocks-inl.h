@@ -72,7 +72,7 @@ HWY_INLINE Floats orientation(Floats dx, Floats dy) {
 }
 
 struct IgnorePixels {
-  HWY_INLINE void operator()(int /*x*/, int /*y*/, const Floats (& /*rgb*/)[3]) const {}
+  HWY_INLINE void operator()(int /*x*/, int /*y*/, const Floats (&/*rgb*/)[3]) const {}
 };
 
 // `see_pixels` is shown each vector of the level as it is resampled, for features of other kinds.

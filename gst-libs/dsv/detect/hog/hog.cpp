@@ -58,7 +58,8 @@ std::vector<Size> pyramid(Size image) {
   return levels;
 }
 
-std::unique_ptr<Detector> make_window_detector(const DetectorSettings& settings, LevelScorer scorer) {
+std::unique_ptr<Detector> make_window_detector(const DetectorSettings& settings,
+                                               LevelScorer scorer) {
   return std::make_unique<WindowDetector>(settings, std::move(scorer));
 }
 

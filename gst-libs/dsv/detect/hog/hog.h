@@ -17,7 +17,8 @@ std::vector<Size> pyramid(Size image);
 using LevelScorer = std::function<std::vector<Window>(const RgbImage& image, Size level)>;
 
 // HOG's pyramid, boxes and suppression around any score of its window.
-std::unique_ptr<Detector> make_window_detector(const DetectorSettings& settings, LevelScorer scorer);
+std::unique_ptr<Detector> make_window_detector(const DetectorSettings& settings,
+                                               LevelScorer scorer);
 
 std::unique_ptr<Detector> make_detector(const DetectorSettings& settings);
 
