@@ -16,7 +16,7 @@ struct Job {
   double person_share = 1;  // Of the height of each picture of a person.
   std::vector<fs::path> backgrounds;
   int rounds = 3;      // Of mining, for each main SVM.
-  double cost = 0.01;  // Dalal's C. All descriptors are scaled to about the length of his.
+  double cost = 0.03;  // All descriptors are scaled to about one length, so one C serves.
   int threads = 1;     // The model does not depend on it.
   // Is given a line of text for each step, and now and then during a long one.
   std::function<void(const std::string&)> report = [](const std::string& /*line*/) {};

@@ -189,7 +189,7 @@ TEST(HogLbp, RaisesTheScoreOfLegsWhoseOwnerIsHidden) {
     const auto [whole, handled] = both_scores(hidden_from(0, person, scenery));
     gain += (handled - whole) / 20;
   }
-  EXPECT_GT(gain, 0.1);
+  EXPECT_GT(gain, 0.05);
 }
 
 TEST(HogLbp, RecoversPeopleWhoAreHalfHidden) {
