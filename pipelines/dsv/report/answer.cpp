@@ -108,9 +108,19 @@ std::string describe_sequence(const Json& sequence) {
 }
 
 std::vector<std::string> comparison_sentences(const Json& results, const Json& sequence) {
+  // Nine methods make 36 pairs, which are for the table.
+  constexpr size_t kMostPairsInWords = 3;
+  const auto pairs = records_for(results.at("comparisons"), sequence);
+  if (pairs.empty()) return {};
+  const std::string best =
+      text(*std::ranges::max(
+               results_for(results, sequence), {},
+               [](const Json* result) { return std::fmax(number(*result, "accuracy"), -1); }),
+           "method");
   std::vector<std::string> sentences;
-  for (const Json* pair : records_for(results.at("comparisons"), sequence)) {
+  for (const Json* pair : pairs) {
     const std::vector<std::string> methods = pair->at("methods");
+    if (pairs.size() > kMostPairsInWords && std::ranges::count(methods, best) == 0) continue;
     std::array<std::vector<std::string>, 4> groups;
     const auto sort_in = [&](const std::string& name, const Json& paired) {
       const double difference = number(paired, "difference");
