@@ -21,7 +21,8 @@ test_env = {
   'XDG_CACHE_HOME': meson.current_build_dir() / 'cache',
 }
 
-support_deps = [gst_helpers_dep, gst_video_dep, harness_dep, opencv_hog_dep, gtest_dep, gmock_dep]
+opencv_dpm_dep = cpp.find_library('opencv_dpm', required: wanted, disabler: true)
+support_deps = [opencv_dpm_dep, gst_helpers_dep, gst_video_dep, harness_dep, opencv_hog_dep, gtest_dep, gmock_dep]
 support_dep = declare_dependency(
   link_with: static_library('dsv-test-support', 'support/harness.cpp', 'support/pictures.cpp',
     dependencies: support_deps),
@@ -30,14 +31,23 @@ support_dep = declare_dependency(
 
 unit_tests = executable('unit-tests',
   'support/main.cpp',
+  'unit/detect/c4_test.cpp',
+  'unit/detect/acf_test.cpp',
+  'unit/detect/detectors_test.cpp',
+  'unit/detect/dpm_test.cpp',
   'unit/detect/hog_test.cpp',
+  'unit/detect/mat_models_test.cpp',
+  'unit/detect/hoglbp_test.cpp',
+  'unit/detect/trained_test.cpp',
   'unit/distort/brightness_test.cpp',
   'unit/distort/noise_test.cpp',
   'unit/image/image_test.cpp',
+  'unit/image/separable_filter_test.cpp',
   'unit/labels/labels_test.cpp',
   'unit/metrics/metrics_test.cpp',
   'unit/support/files_test.cpp',
-  dependencies: [support_dep, rapidcheck_dep])
+  'unit/train/train_test.cpp',
+  dependencies: [support_dep, rapidcheck_dep, training_dep])
 test('unit', unit_tests, env: test_env, protocol: 'gtest', timeout: 300)
 
 element_tests = executable('element-tests',
@@ -50,7 +60,7 @@ element_tests = executable('element-tests',
   dependencies: [support_dep, dependency('gstreamer-controller-1.0', include_type: 'system')])
 test('elements', element_tests, env: test_env, depends: [plugin, modules], protocol: 'gtest', timeout: 300)
 
-foreach name : ['study', 'launch_lines', 'own_detectors', 'docs', 'report', 'inputs', 'score', 'fetch']
+foreach name : ['study', 'launch_lines', 'own_detectors', 'docs', 'report', 'inputs', 'score', 'fetch', 'train']
   test('cli-' + name, python,
     args: ['-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider', files('cli' / 'test_' + name + '.py'),
       '--junitxml', meson.current_build_dir() / name + '.xml'],

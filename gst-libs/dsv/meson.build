@@ -14,10 +14,24 @@ hog_weights = custom_target(
     dependencies: [opencv_hog_dep, fmt_dep]),
   capture: true)
 
+subdir('detect/trained')
+
 module_dir = get_option('libdir') / 'dsv'
-science_deps = [fmt_dep, glib_dep, json_dep, highway_dep, threads_dep, dependency('dl')]
+science_deps = [dependency('matio', include_type: 'system'), fmt_dep, glib_dep, json_dep, highway_dep, threads_dep, dependency('dl')]
 science_lib = static_library('dsv-science',
+  'detect/acf/acf.cpp',
+  'detect/acf/cascade.cpp',
+  'detect/acf/channels.cpp',
+  'detect/acf/model.cpp',
+  'detect/acf/pyramid.cpp',
   'detect/detectors.cpp',
+  'detect/dpm/dpm.cpp',
+  'detect/dpm/features.cpp',
+  'detect/dpm/model.cpp',
+  'detect/dpm/placement.cpp',
+  'detect/dpm/pyramid.cpp',
+  'detect/dpm/responses.cpp',
+  'detect/mat_file.cpp',
   'detect/hog/hog.cpp',
   'detect/hog/window_scores.cpp',
   'detect/model_files.cpp',
@@ -31,11 +45,14 @@ science_lib = static_library('dsv-science',
   'detect/suppress.cpp',
   'distort/brightness.cpp',
   'distort/noise.cpp',
+  'image/axis_filter.cpp',
   'image/band.cpp',
   'image/convert.cpp',
   'image/fidelity.cpp',
   'image/resize.cpp',
   'image/rgb_image.cpp',
+  'image/rgb_rows.cpp',
+  'image/separable_filter.cpp',
   'labels/box_writers.cpp',
   'labels/detection_file.cpp',
   'labels/frame_selection.cpp',
@@ -54,6 +71,7 @@ science_lib = static_library('dsv-science',
   'support/module.cpp',
   'support/text.cpp',
   hog_weights,
+  trained_sources,
   cpp_args: '-DDSV_MODULES_FROM_BINDIR="@0@"'.format('..' / module_dir),
   include_directories: libs_include,
   dependencies: science_deps,
@@ -63,3 +81,4 @@ science_dep = declare_dependency(
   link_with: science_lib, include_directories: libs_include, dependencies: science_deps)
 
 subdir('modules')
+subdir('train')

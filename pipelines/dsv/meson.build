@@ -49,6 +49,7 @@ dsv_command = executable('dsv',
   'cli/progress.cpp',
   'cli/run.cpp',
   'cli/score.cpp',
-  dependencies: [command_dep, dependency('CLI11')],
+  'cli/train.cpp',
+  dependencies: [command_dep, training_dep, dependency('CLI11')],
   install_rpath: '$ORIGIN/..' / get_option('libdir'),
   install: true)

@@ -8,7 +8,7 @@
 #include <opencv2/imgproc.hpp>
 #include <opencv2/objdetect.hpp>
 
-#include "support/harness.h"
+#include "support/detectors.h"
 
 namespace dsv::test {
 namespace {
@@ -84,7 +84,7 @@ void run(benchmark::State& state, const Race& race) {
       race.target == 0
           ? ""
           : fmt::format(", target {}x {}", race.target, ratio >= race.target ? "met" : "MISSED");
-  state.SetLabel(fmt::format("median {:.3g} ms, peer {:.3g} ms: {:.1f}x{}", median(our_times),
+  state.SetLabel(fmt::format("median {:.3g} ms, peer {:.3g} ms: {:.3g}x{}", median(our_times),
                              median(peer_times), ratio, verdict));
 }
 
@@ -115,29 +115,63 @@ Contender detect_multi_scale() {
   });
 }
 
+Contender dpm(const char* name) {
+  return opencv([detector = opencv_dpm(name)](cv::Mat& frame) {
+    std::vector<cv::dpm::DPMDetector::ObjectDetection> found;
+    detector->detect(frame, found);
+  });
+}
+
+constexpr Size kPets{768, 576};
+constexpr Size kFullHd{1920, 1080};
+
+void add(const Race& race, int rounds) {
+  benchmark::RegisterBenchmark(
+      fmt::format("{}/{}/{}", race.name, race.format, race.size.text()).c_str(), run, race)
+      ->Iterations(rounds)
+      ->UseManualTime()
+      ->Unit(benchmark::kMillisecond);
+}
+
+void register_detectors(Size size) {
+  const int rounds = size.height > 1080 ? 3 : 17;
+  const auto line = [](std::string_view detector, int threads) {
+    return fmt::format("dsvdetect threads={} detector={}", threads, detector);
+  };
+  const auto target = [&](double ratio) { return size == kPets ? ratio : 0; };
+  for (const auto& [name, ratio] :
+       {std::pair("hog", 4), {"hoglbp", 2}, {"c4", 4}, {"acf-inria", 10}, {"acf-caltech", 0}}) {
+    add({fmt::format("{}:cv::HOGDescriptor", name), "BGR", size, line(name, 1), detect_multi_scale,
+         target(ratio)},
+        rounds);
+  }
+  if (size.height > 1080) return;
+  // Without its extra octave, latsvm-inria still has twice the levels of its peer.
+  add({"latsvm:cv::dpm", "BGR", size, line("latsvm", 1), [] { return dpm("latsvm"); }, target(8)},
+      3);
+  add({"latsvm-inria:cv::dpm", "BGR", size, line("latsvm-inria min-height=96", 1),
+       [] { return dpm("latsvm-inria"); }, target(3)},
+      9);
+  if (size.height < kPets.height) return;
+  for (const char* name :
+       {"hog", "hoglbp", "c4", "acf-inria", "acf-caltech", "latsvm", "latsvm-inria"}) {
+    add({fmt::format("{}:two-threads", name), "BGR", size, line(name, 2),
+         [=] { return element(line(name, 1)); }, target(1.7)},
+        std::string_view(name).starts_with("latsvm") ? 17 : 65);
+  }
+}
+
 void register_races() {
-  constexpr Size kPets{768, 576};
-  constexpr Size kFullHd{1920, 1080};
   for (const Size size : {Size{320, 240}, kPets, kFullHd, Size{3840, 2160}}) {
     const auto at = [&](Size targeted, double ratio) { return size == targeted ? ratio : 0; };
-    const std::vector<Race> races{
-        {"dsvnoise:cv::randn+add", "RGB", size, "dsvnoise sigma=0.05", randn_and_add,
-         at(kFullHd, 8)},
-        {"dsvbrightness:videobalance", "I420", size, "dsvbrightness gain=1.4", videobalance,
-         at(kFullHd, 2)},
-        {"dsvbrightness:cv::LUT", "RGB", size, "dsvbrightness gain=1.4", lookup_table,
-         at(kFullHd, 4)},
-        {"hog:cv::HOGDescriptor", "BGR", size, "dsvdetect detector=hog threads=1",
-         detect_multi_scale, at(kPets, 4)}};
-    for (const Race& race : races) {
-      const int hog_rounds = size.height > 1080 ? 3 : 17;
-      const int rounds = race.name.starts_with("hog") ? hog_rounds : 101;
-      benchmark::RegisterBenchmark(
-          fmt::format("{}/{}/{}", race.name, race.format, size.text()).c_str(), run, race)
-          ->Iterations(rounds)
-          ->UseManualTime()
-          ->Unit(benchmark::kMillisecond);
-    }
+    const std::vector<Race> races{{"dsvnoise:cv::randn+add", "RGB", size, "dsvnoise sigma=0.05",
+                                   randn_and_add, at(kFullHd, 8)},
+                                  {"dsvbrightness:videobalance", "I420", size,
+                                   "dsvbrightness gain=1.4", videobalance, at(kFullHd, 2)},
+                                  {"dsvbrightness:cv::LUT", "RGB", size, "dsvbrightness gain=1.4",
+                                   lookup_table, at(kFullHd, 4)}};
+    for (const Race& race : races) add(race, 101);
+    register_detectors(size);
   }
 }
 

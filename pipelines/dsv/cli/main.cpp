@@ -1,24 +1,14 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/commands.h"
+#include "cli/train.h"
+#include "cli/within.h"
 #include "dsv/detect/published_models.h"
 
 namespace dsv {
 namespace {
 
 constexpr int kUsageStatus = 2;
-
-// CLI::Range lets NaN through.
-CLI::Validator within(double lowest, double highest) {
-  const std::string range = fmt::format("from {} to {}", lowest, highest);
-  return {[=](const std::string& text) {
-            const double value = parse_number(text).value_or(NAN);
-            return value >= lowest && value <= highest
-                       ? ""
-                       : fmt::format("{} is not a number {}", text, range);
-          },
-          ""};
-}
 
 void add_scoring_options(CLI::App& command, ScoringOptions& options) {
   command
@@ -137,6 +127,7 @@ int dispatch(int argc, char** argv) {
   CLI::App* const list = app.add_subcommand("list", "Show the detectors, recipes and distortions");
   list->add_option("--recipe", recipe, "Print this built-in recipe, to copy and edit")
       ->type_name("NAME");
+  add_train(app);
 
   try {
     app.parse(argc, argv);
@@ -149,6 +140,7 @@ int dispatch(int argc, char** argv) {
   if (fetch->parsed()) return fetch_command(fetching);
   if (report->parsed()) return report_command(folders);
   if (list->parsed()) return list_command(recipe);
+  if (app.got_subcommand("train")) return EXIT_SUCCESS;
   fmt::print(stderr, "{}", app.help());
   return kUsageStatus;
 }
