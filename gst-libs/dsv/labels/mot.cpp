@@ -4,8 +4,6 @@
 #include <cmath>
 #include <tuple>
 
-#include "dsv/labels/number_table.h"
-
 namespace dsv {
 namespace {
 
@@ -24,25 +22,13 @@ enum Column {
 
 constexpr const char* kLayout = "MOT rows are frame, id, left, top, width, height, flag or score";
 constexpr int kLastClass = 13;
-constexpr double kMaxCoordinate = 1e6;
-constexpr size_t kNowhere = SIZE_MAX;
 
 using Places = std::array<size_t, kColumns>;
 using Values = std::array<double, kColumns>;
 
-// Of `names`, the first that the header has decides: MOT15's own header has both bb_left and x.
-size_t find_column(std::span<const std::string> header, std::string_view names) {
-  for (const std::string_view name : split(names, ' ')) {
-    for (size_t column = 0; column < header.size(); ++column) {
-      const auto same = [](char a, char b) { return (a == ' ' || a == '-' ? '_' : a) == b; };
-      if (std::ranges::equal(header[column], name, same)) return column;
-    }
-  }
-  return kNowhere;
-}
-
 // Columns are in MOT's order unless a header puts them otherwise.
 Places place_columns(const TableRow& first_row) {
+  // MOT15's own header has both bb_left and x.
   static constexpr std::array<std::string_view, kColumns> kNames{
       "frame frame_id frameid frame_number",
       "id track_id trackid track object_id",
@@ -64,12 +50,12 @@ Places place_columns(const TableRow& first_row) {
   bool reordered = false;
   for (size_t column = 0; column < kColumns; ++column) {
     named[column] = find_column(header, kNames[column]);
-    by_position[column] = column < first_row.fields.size() ? column : kNowhere;
-    reordered = reordered || (named[column] != kNowhere && named[column] != column);
+    by_position[column] = column < first_row.fields.size() ? column : kNoColumn;
+    reordered = reordered || (named[column] != kNoColumn && named[column] != column);
   }
   const Places& places = reordered ? named : by_position;
   for (const Column needed : {kFrame, kLeft, kTop, kWidth, kHeight}) {
-    if (places[needed] != kNowhere) continue;
+    if (places[needed] != kNoColumn) continue;
     if (!reordered) throw Error("the row has {} columns, but {}", first_row.fields.size(), kLayout);
     throw Error("the header has no column \"{}\", and is not in order: {}",
                 split(kNames[needed], ' ')[0], kLayout);
@@ -97,14 +83,17 @@ class MotReader {
     }
     Values values{0, -1, 0, 0, 0, 0, 1, kPedestrianClass, 1};
     for (size_t column = 0; column < kColumns; ++column) {
-      if (places_[column] == kNowhere) continue;
+      if (places_[column] == kNoColumn) continue;
       if (places_[column] >= row.fields.size())
         throw Error("the row ends before column {}", places_[column] + 1);
       values[column] = row.number(places_[column]);
     }
 
-    const bool absent = !(values[kWidth] > 0 && values[kHeight] > 0) || std::isnan(values[kLeft]) ||
-                        std::isnan(values[kTop]);
+    // TrackEval counts a track's box that has no area as a false positive.
+    const bool may_be_flat = content_ == MotContent::kTracks && values[kFrame] >= 0;
+    const bool absent = std::isnan(values[kLeft]) || std::isnan(values[kTop]) ||
+                        std::isnan(values[kWidth]) || std::isnan(values[kHeight]) ||
+                        !(may_be_flat || (values[kWidth] > 0 && values[kHeight] > 0));
     file_.absent_rows += absent ? 1 : 0;
     if (absent && !(values[kFrame] >= 0)) return;
     const int frame = whole_number(values[kFrame], 0, kMaxFrameNumber, "frame");
@@ -140,23 +129,20 @@ class MotReader {
     columns_ = first_row.fields.size();
     places_ = place_columns(first_row);
     if (content_ == MotContent::kTruth) return;
-    if (places_[kFlagOrScore] == kNowhere) throw Error("there is no column of scores; {}", kLayout);
-    places_[kClass] = places_[kVisibility] = kNowhere;
+    if (content_ == MotContent::kResults && places_[kFlagOrScore] == kNoColumn)
+      throw Error("there is no column of scores; {}", kLayout);
+    places_[kClass] = places_[kVisibility] = kNoColumn;
   }
 
   Box box_of(const Values& values) {
     const auto coordinate = [&](Column column) {
-      if (std::abs(values[column]) > kMaxCoordinate) {
-        throw Error("{} in column {} is too large for a pixel position", values[column],
-                    places_[column] + 1);
-      }
-      return static_cast<float>(values[column]);
+      return pixel_position(values[column], places_[column]);
     };
     Box box{coordinate(kLeft), coordinate(kTop), coordinate(kWidth), coordinate(kHeight)};
     box.id = whole_number(values[kId], -1, INT32_MAX, "id");
     const auto flag_or_score = static_cast<float>(values[kFlagOrScore]);
     if (!std::isfinite(flag_or_score)) throw Error("the flag or score is not a finite number");
-    if (content_ == MotContent::kResults) {
+    if (content_ != MotContent::kTruth) {
       box.score = flag_or_score;
       return box;
     }
@@ -184,10 +170,10 @@ class MotReader {
 
 }  // namespace
 
-MotFile read_mot(const fs::path& path, MotContent content) {
+MotFile read_mot(const NumberTable& table, MotContent content) {
   MotReader reader(content);
-  read_number_table(path, [&](const TableRow& row) { reader.take(row); });
-  return reader.finish(path);
+  table.for_each_row([&](const TableRow& row) { reader.take(row); });
+  return reader.finish(table.path());
 }
 
 std::optional<FrameGrid> find_grid(const BoxesByFrame& frames) {

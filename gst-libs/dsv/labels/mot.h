@@ -3,12 +3,12 @@
 #include <optional>
 
 #include "dsv/labels/box.h"
-#include "dsv/support/files.h"
+#include "dsv/labels/number_table.h"
 
 namespace dsv {
 
-// The seventh column is a flag in truth, and a score in results.
-enum class MotContent { kTruth, kResults };
+// The seventh column is a flag in truth, and a score in results. Tracks may do without it.
+enum class MotContent { kTruth, kResults, kTracks };
 
 struct MotFile {
   BoxesByFrame frames;  // Numbered as in the file, from 0 or more.
@@ -16,7 +16,10 @@ struct MotFile {
 };
 
 // Reads MOTChallenge text, of 2015 to 2020.
-MotFile read_mot(const fs::path& path, MotContent content);
+MotFile read_mot(const NumberTable& table, MotContent content);
+inline MotFile read_mot(const fs::path& path, MotContent content) {
+  return read_mot(NumberTable(path), content);
+}
 
 // The frames `phase`, `phase` + `step`, ...
 struct FrameGrid {

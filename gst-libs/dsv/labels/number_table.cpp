@@ -19,10 +19,12 @@ char separator_of(std::string_view line) {
   for (const char separator : {';', '|'}) {
     if (line.find(separator) != std::string_view::npos) return separator;
   }
-  const auto commas = std::ranges::count(line, ',');
-  const auto tabs = std::ranges::count(line, '\t');
-  if (tabs > commas) return '\t';
-  return commas > 0 ? ',' : ' ';
+  if (line.find('\t') != std::string_view::npos) {
+    // Each number, and they are one more than the tabs, may have a decimal comma.
+    const auto spare = std::ranges::count(line, '\t') - std::ranges::count(line, ',');
+    if (spare > 0 || (spare >= -1 && line.find(",\t") == std::string_view::npos)) return '\t';
+  }
+  return line.find(',') != std::string_view::npos ? ',' : ' ';
 }
 
 // Leaves out empty fields at the end, as spreadsheets pad rows with them.
@@ -65,7 +67,7 @@ class TableParser {
     const char separator = separator_of(line);
     split_fields(line, separator, fields_);
     if (fields_.empty()) return;
-    if (!in_table_ && !is_mostly_numbers(fields_)) {
+    if (rows_ == 0 && !is_mostly_numbers(fields_)) {
       if (++lines_above_ > kMaxLinesAboveTable) throw Error("there is still no row of numbers");
       header_separator_ = separator;
       header_.clear();
@@ -75,16 +77,17 @@ class TableParser {
     if (fields_[0].starts_with('#')) return;
     // What stood above may have been only a title.
     const bool spaced = separator == ' ';
-    if (!in_table_ &&
+    if (rows_ == 0 &&
         (separator != header_separator_ || (spaced && header_.size() != fields_.size())))
       header_.clear();
-    in_table_ = true;
+    ++rows_;
 
     consume_({number, fields_, header_});
   }
 
+  size_t rows() const { return rows_; }
   // A header alone is an empty table; other text is some other kind of file.
-  bool holds_only_text() const { return !in_table_ && lines_above_ > 0 && header_.size() < 4; }
+  bool holds_only_text() const { return rows_ == 0 && lines_above_ > 0 && header_.size() < 4; }
 
  private:
   const std::function<void(const TableRow&)>& consume_;
@@ -92,7 +95,7 @@ class TableParser {
   std::vector<std::string> header_;
   char header_separator_ = 0;
   size_t lines_above_ = 0;
-  bool in_table_ = false;
+  size_t rows_ = 0;
 };
 
 }  // namespace
@@ -103,30 +106,57 @@ double TableRow::number(size_t column) const {
               column + 1);
 }
 
-void read_number_table(const fs::path& path, const std::function<void(const TableRow&)>& consume) {
-  const std::string content = read_file(path, kMaxLabelMegabytes);
-  std::string_view text = content;
-  if (text.find('\0') != std::string_view::npos) {
+double TableRow::number_or_nan(size_t column) const {
+  return parse_field(fields[column]).value_or(NAN);
+}
+
+float pixel_position(double value, size_t column) {
+  constexpr double kMaxCoordinate = 1e6;
+  if (std::abs(value) > kMaxCoordinate)
+    throw Error("{} in column {} is too large for a pixel position", value, column + 1);
+  return static_cast<float>(value);
+}
+
+size_t find_column(std::span<const std::string> header, std::string_view names) {
+  for (const std::string_view name : split(names, ' ')) {
+    for (size_t column = 0; column < header.size(); ++column) {
+      const auto same = [](char a, char b) { return (a == ' ' || a == '-' ? '_' : a) == b; };
+      if (std::ranges::equal(header[column], name, same)) return column;
+    }
+  }
+  return kNoColumn;
+}
+
+NumberTable::NumberTable(const fs::path& path)
+    : path_(path), text_(read_file(path, kMaxLabelMegabytes)) {
+  if (text_.find('\0') != std::string::npos) {
     throw Error("{} is not UTF-8 text; save it as such", path.string());
   }
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  if (trim(text).starts_with('{') || trim(text).starts_with("[") || trim(text).starts_with("<?")) {
+  if (text_.starts_with("\xEF\xBB\xBF")) text_.erase(0, 3);
+  const std::string_view text = trim(text_);
+  if (text.starts_with('{') || text.starts_with("[") || text.starts_with("<?")) {
     throw Error("{} holds JSON or XML, not rows of numbers as in MOT text", path.string());
   }
+}
 
+void NumberTable::for_each_row(const std::function<void(const TableRow&)>& consume,
+                               size_t most_rows) const {
   TableParser parser(consume);
-  for (int line = 1; !text.empty(); ++line) {
-    const size_t length =
-        std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; }) - text.begin();
+  std::string_view text = text_;
+  for (int line = 1; !text.empty() && parser.rows() < most_rows; ++line) {
+    // Cut short, or a file with only one kind of line end would be searched to its end each time.
+    std::string_view row = text.substr(0, kMaxLineLength + 1);
+    row = row.substr(0, row.find('\n'));
+    row = row.substr(0, row.find('\r'));
     try {
-      parser.take_line(text.substr(0, length), line);
+      parser.take_line(row, line);
     } catch (const Error& error) {
-      throw Error("{}:{}: {}", path.string(), line, error.what());
+      throw Error("{}:{}: {}", path_.string(), line, error.what());
     }
-    text.remove_prefix(length);
+    text.remove_prefix(row.size());
     text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<size_t>(1, text.size()));
   }
-  if (parser.holds_only_text()) throw Error("{} has no rows of numbers", path.string());
+  if (parser.holds_only_text()) throw Error("{} has no rows of numbers", path_.string());
 }
 
 }  // namespace dsv

@@ -18,11 +18,32 @@ struct TableRow {
 
   // Of a column that the row has. An empty field is NaN. Throws for text.
   double number(size_t column) const;
+  double number_or_nan(size_t column) const;
 };
 
-// Reads rows of numbers as programs and spreadsheets save them: separated by commas, semicolons,
-// tabs or spaces, perhaps quoted, among empty rows and comments, under a title and a header.
-// An Error from `consume` gains the file's name and the line.
-void read_number_table(const fs::path& path, const std::function<void(const TableRow&)>& consume);
+// Throws if `value`, read from this column, is too large for one.
+float pixel_position(double value, size_t column);
+
+inline constexpr size_t kNoColumn = SIZE_MAX;
+
+// Of `names`, with spaces between, the first that the header has decides.
+size_t find_column(std::span<const std::string> header, std::string_view names);
+
+// Rows of numbers as programs and spreadsheets save them: separated by commas, semicolons, tabs
+// or spaces, perhaps quoted, among empty rows and comments, under a title and a header.
+class NumberTable {
+ public:
+  // Reads the file once, so it may be a pipe.
+  explicit NumberTable(const fs::path& path);
+
+  const fs::path& path() const { return path_; }
+  // An Error from `consume` gains the file's name and the line.
+  void for_each_row(const std::function<void(const TableRow&)>& consume,
+                    size_t most_rows = SIZE_MAX) const;
+
+ private:
+  fs::path path_;
+  std::string text_;
+};
 
 }  // namespace dsv

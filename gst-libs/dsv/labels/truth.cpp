@@ -22,10 +22,29 @@ struct Reach {
   }
 };
 
+// In the folder img beside the labels, where OTB keeps them.
+int count_images(const fs::path& labels) {
+  std::error_code no_folder;
+  int images = 0;
+  for (const auto& entry : fs::directory_iterator(labels.parent_path() / "img", no_folder)) {
+    const std::string name = lower_case(entry.path().filename().string());
+    images += !name.starts_with('.') && (name.ends_with(".jpg") || name.ends_with(".png")) ? 1 : 0;
+  }
+  return images;
+}
+
 }  // namespace
 
+MotFile Truth::read(const NumberTable& table) {
+  if (!holds_trajectory(table)) return read_mot(table, MotContent::kTruth);
+  Trajectory target = read_trajectory(table);
+  lines_ = target.lines;
+  const int absent = lines_ - static_cast<int>(target.frames.size());
+  return {std::move(target.frames), absent};
+}
+
 Truth::Truth(const fs::path& path, int frame_offset) : path_(path) {
-  MotFile file = read_mot(path, MotContent::kTruth);
+  MotFile file = read(NumberTable(path));
   if (file.frames.empty()) throw Error("{} has no labels", path.string());
   info_ = sequence_info_for_labels(path);
 
@@ -49,6 +68,10 @@ Truth::Truth(const fs::path& path, int frame_offset) : path_(path) {
                 path.string());
   }
 
+  if (single_target()) {
+    last_frame_ = lines_ + frame_offset;
+    return;
+  }
   grid_ = find_grid(frames_);
   // A stated length says that all frames were looked at. Without one, frames that have no rows
   // are more likely unlabelled than empty, once there are many of them.
@@ -68,6 +91,13 @@ const Boxes& Truth::at(int frame) const {
 
 void Truth::require_reaches(int frame) const {
   if (frame <= last_frame_ || (frame < last_frame_ + step() && !labels(frame))) return;
+  if (single_target()) {
+    throw Error(
+        "{0} has {1} lines, one a frame, which end at frame {2}, but the video reaches frame {3}. "
+        "If the lines are for its last frames, set frame-offset to {4}; if for its first, keep to "
+        "those (--frames {2}, or dsvselect frames={2})",
+        path_.string(), lines_, last_frame_, frame, frame - lines_);
+  }
   throw Error(
       "the labels in {0} end at frame {1}, but the video reaches frame {2}. Keep to the "
       "labelled part (--frames {1}, or dsvselect frames={1}); or, if the later frames show "
@@ -96,6 +126,8 @@ Size Truth::resolve_size(Size video, Size declared) const {
 }
 
 std::string Truth::unlabelled_warning(int frames) const {
+  if (single_target())
+    return fmt::format("{} frames are not scored, since the labels have no box for them", frames);
   const std::string covered = !grid_       ? "only scattered frames"
                               : step() > 1 ? fmt::format("one frame in {}", step())
                                            : fmt::format("those from {} on", first_frame_);
@@ -104,7 +136,16 @@ std::string Truth::unlabelled_warning(int frames) const {
 
 std::vector<std::string> Truth::warnings(Size video, Size declared) const {
   std::vector<std::string> doubts;
-  if (absent_rows_ > 0) {
+  if (single_target()) {
+    // A run that ends early never gets to the frame where require_reaches() would tell.
+    const int images = video.empty() || first_frame_ != 1 ? 0 : count_images(path_);
+    if (images > lines_) {
+      doubts.push_back(fmt::format(
+          "the labels have {} lines and the folder img beside them {} images; line 1 is taken for "
+          "the first frame. If the lines are for the last images, set frame-offset to {}",
+          lines_, images, images - lines_));
+    }
+  } else if (absent_rows_ > 0) {
     doubts.push_back(
         fmt::format("{} rows of the labels have no box and are left out", absent_rows_));
   }
@@ -113,6 +154,8 @@ std::vector<std::string> Truth::warnings(Size video, Size declared) const {
     doubts.push_back(fmt::format(
         "the labels begin at frame {}; the frames before it count as empty", first_row));
   }
+  // One target may well keep to one corner.
+  if (single_target() || video.empty()) return doubts;
   const Reach reach(frames_, video);
   if (declared.empty() && info_.size.empty() && reach.boxes >= 100 &&
       reach.right < 0.72 * video.width && reach.bottom < 0.72 * video.height) {

@@ -5,6 +5,7 @@
 
 #include "dsv/labels/mot.h"
 #include "dsv/labels/sequence_info.h"
+#include "dsv/labels/trajectory.h"
 
 namespace dsv {
 
@@ -17,16 +18,20 @@ class Truth {
   const fs::path& path() const { return path_; }
   const SequenceInfo& info() const { return info_; }
   const BoxesByFrame& frames() const { return frames_; }
+  // Whether the labels are a line a frame, as OTB's and TLD's. The target's id is kTargetId.
+  bool single_target() const { return lines_ > 0; }
   int last_frame() const { return last_frame_; }
   int step() const { return grid_ ? grid_->step : 1; }  // N, if only every Nth frame is labelled.
 
-  // False before the labels begin, and between the frames of a file that labels only some.
+  // False before the labels begin, between the frames of a file that labels only some, and where
+  // a single target is absent.
   bool labels(int frame) const {
     return frames_.contains(frame) || (frame >= first_frame_ && grid_ && grid_->contains(frame));
   }
   const Boxes& at(int frame) const;
 
-  // Throws past the last frame: the frames there are not known to be empty.
+  // Throws past the last frame: the frames there are not known to be empty. The message is
+  // most useful for the video's last frame.
   void require_reaches(int frame) const;
 
   // The size that the labels refer to: `declared` if set, else the video's. Throws if they
@@ -39,6 +44,8 @@ class Truth {
   std::string unlabelled_warning(int frames) const;
 
  private:
+  MotFile read(const NumberTable& table);
+
   fs::path path_;
   SequenceInfo info_;
   BoxesByFrame frames_;
@@ -46,6 +53,7 @@ class Truth {
   int last_frame_;
   std::optional<FrameGrid> grid_;  // Unset: only the frames that have rows.
   int absent_rows_;
+  int lines_ = 0;  // Of a single target.
 };
 
 }  // namespace dsv
