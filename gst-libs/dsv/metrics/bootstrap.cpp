@@ -34,6 +34,12 @@ int count_blocks(size_t frames, int span) {
 BlockBootstrap::BlockBootstrap(size_t frames, int span)
     : frames_(frames), blocks_(count_blocks(frames, span)) {}
 
+BlockBootstrap BlockBootstrap::of_units(size_t units) {
+  BlockBootstrap bootstrap(units, 0);
+  bootstrap.blocks_ = static_cast<int>(units);
+  return bootstrap;
+}
+
 std::vector<BlockBootstrap::Draw> BlockBootstrap::draws() const {
   if (blocks_ < kFewestBlocks) return {};
   std::mt19937 random(blocks_);

@@ -22,6 +22,9 @@ class BlockBootstrap {
   // For `frames` scored frames that stretch over `span` source frames.
   BlockBootstrap(size_t frames, int span);
 
+  // For things that are independent, such as people: each is a block.
+  static BlockBootstrap of_units(size_t units);
+
   int blocks() const { return blocks_; }
   int block_of(size_t frame_index) const {
     return static_cast<int>(frame_index * blocks_ / frames_);

@@ -51,11 +51,7 @@ std::optional<std::string> DetectionScore::mismatch_warning() const {
       hits += frame.detections[i].outcomes[0] == Outcome::kHit ? 1 : 0;
     }
   }
-  if (best < 20 || 5 * hits >= best) return std::nullopt;
-  return fmt::format(
-      "only {} of the {} best detections match a label. Unless the video is that bad, the "
-      "labels may be for another size (truth-size) or other frames (frame-offset)",
-      hits, best);
+  return few_matches_warning(hits, best, "best detections");
 }
 
 Json DetectionScore::summary(std::optional<float> threshold) const {
@@ -64,12 +60,8 @@ Json DetectionScore::summary(std::optional<float> threshold) const {
   const std::vector<JudgedFrame> frames = judged();
   const MissRateCurve miss_rate(frames);
   if (!unranked()) {
-    result["accuracy"] = miss_rate.accuracy();
-    if (const auto interval = miss_rate.accuracy_interval()) {
-      result["accuracy_low"] = interval->low;
-      result["accuracy_high"] = interval->high;
-    }
-    result["metric"] = "1 - log_average_miss_rate";
+    add_accuracy(result, "1 - log_average_miss_rate", miss_rate.accuracy(),
+                 miss_rate.accuracy_interval());
     result["log_average_miss_rate"] = miss_rate.log_average();
     const AveragePrecision precision = average_precision(frames);
     result["ap50"] = precision.at_half_overlap;
@@ -83,6 +75,24 @@ Json DetectionScore::summary(std::optional<float> threshold) const {
   result["recall"] = point.recall;
   result["fppi"] = point.fppi;
   return result;
+}
+
+void add_accuracy(Json& result, std::string_view metric, double accuracy,
+                  const std::optional<Interval>& interval) {
+  result["accuracy"] = accuracy;
+  if (interval) {
+    result["accuracy_low"] = interval->low;
+    result["accuracy_high"] = interval->high;
+  }
+  result["metric"] = metric;
+}
+
+std::optional<std::string> few_matches_warning(int64_t hits, int64_t boxes, std::string_view what) {
+  if (boxes < 20 || 5 * hits >= boxes) return std::nullopt;
+  return fmt::format(
+      "only {} of the {} {} match a label. Unless the video is that bad, the labels may be for "
+      "another size (truth-size) or other frames (frame-offset)",
+      hits, boxes, what);
 }
 
 void add_warnings(Json& result, const std::vector<std::string>& warnings) {

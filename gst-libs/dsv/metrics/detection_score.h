@@ -43,6 +43,13 @@ class DetectionScore {
   PeopleStatistics people_;
 };
 
+// The keys that lead each kind of result.
+void add_accuracy(Json& result, std::string_view metric, double accuracy,
+                  const std::optional<Interval>& interval);
+
+// Says so if of many boxes, which could each have matched, next to none did.
+std::optional<std::string> few_matches_warning(int64_t hits, int64_t boxes, std::string_view what);
+
 // Adds the warnings, if any, to a flat result as one text.
 void add_warnings(Json& result, const std::vector<std::string>& warnings);
 

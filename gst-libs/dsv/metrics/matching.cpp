@@ -5,16 +5,10 @@ namespace dsv {
 FrameMatcher::FrameMatcher(Boxes truth, Boxes detections, const MatchRules& rules)
     : truth_(std::move(truth)), detections_(std::move(detections)) {
   for (Box& box : truth_) {
-    if (box.height < rules.min_height ||
-        box.visibility < static_cast<float>(rules.min_visibility)) {
-      box.ignore = true;
-    }
+    if (rules.leave_out(box)) box.ignore = true;
     if (rules.aspect > 0 && !box.ignore) set_aspect(box, rules.aspect);
   }
-  // The benchmark's margin: a box a little too small may still match a person who is tall enough.
-  constexpr double kHeightMargin = 1.25;
-  std::erase_if(detections_,
-                [&](const Box& box) { return box.height < rules.min_height / kHeightMargin; });
+  std::erase_if(detections_, [&](const Box& box) { return rules.too_small_to_match(box); });
   sort_by_falling_score(detections_);
 
   ignored_share_.resize(detections_.size());

@@ -13,6 +13,16 @@ struct MatchRules {
   double aspect = 0;  // Width over height, given to people and detections alike.
   double min_height = 0;
   double min_visibility = 0;
+
+  bool leave_out(const Box& truth) const {
+    return truth.height < min_height || truth.visibility < static_cast<float>(min_visibility);
+  }
+  // The Caltech benchmark's margin: a box a little too small may still match a person who is tall
+  // enough.
+  bool too_small_to_match(const Box& found) const {
+    constexpr double kHeightMargin = 1.25;
+    return min_height > 0 && found.height < min_height / kHeightMargin;
+  }
 };
 
 enum class Outcome : uint8_t { kHit, kFalse, kIgnored };
