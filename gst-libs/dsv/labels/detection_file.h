@@ -7,7 +7,7 @@
 
 namespace dsv {
 
-// What the user has said about an outside detector's results. What is unset has to be plain from
+// What the user has said about an outside method's results. What is unset has to be plain from
 // the files.
 struct DetectionFileOptions {
   std::optional<FrameSelection> range;
@@ -18,6 +18,8 @@ struct DetectionFileOptions {
 struct DetectionFile {
   BoxesByFrame frames;  // Each frame to be scored, with or without boxes.
   int skipped = 0;
+  std::vector<int> unlabelled;  // Those of the skipped frames that the labels leave out.
+  int first_box = 0;            // Its frame, scored or not.
   std::vector<std::string> warnings;
 };
 
@@ -25,5 +27,11 @@ struct DetectionFile {
 // be frames that the detector never saw: they would score as misses.
 DetectionFile read_detections(const fs::path& path, const Truth& truth,
                               const DetectionFileOptions& options);
+// The same for a tracker's MOT results.
+DetectionFile read_track_file(const fs::path& path, const Truth& truth,
+                              const DetectionFileOptions& options);
+// And for one target's: a line for each frame, or for each that the options select.
+DetectionFile read_trajectory_file(const fs::path& path, const Truth& truth,
+                                   const DetectionFileOptions& options);
 
 }  // namespace dsv
