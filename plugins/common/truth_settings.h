@@ -12,7 +12,7 @@ std::vector<Property> with_truth_properties(const char* file_property,
                                             std::vector<Property> others) {
   others.insert(
       others.begin(),
-      {property(&Settings::truth, {file_property, "The label file, as MOT text"}),
+      {property(&Settings::truth, {file_property, "The label file, as MOT, OTB or TLD text"}),
        property(
            &Settings::truth_size,
            {"truth-size", "WxH of the frames that were labelled, if the source is a scaled copy"}),

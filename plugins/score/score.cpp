@@ -62,6 +62,7 @@ class ScoreFilter : public Filter, public HasSettings<Settings> {
   void start() override {
     at_start_ = settings();
     source_ = TruthSource(at_start_);
+    overrun_ = {};
     if (!at_start_.location.empty()) require_free_output(gst(), at_start_.location);
     const std::scoped_lock lock(tally_mutex_);
     tally_ = Tally(at_start_.rules());
@@ -69,10 +70,13 @@ class ScoreFilter : public Filter, public HasSettings<Settings> {
   }
 
   GstFlowReturn process(const MarkedFrame& frame) override {
-    Observation seen{
-        .number = frame.number(), .trail = frame.trail, .detections = read_detections(frame)};
+    Observation seen{.number = frame.number(),
+                     .trail = frame.trail,
+                     .detections = read_detections(frame),
+                     .tracks = read_tracks(frame)};
     seen.trail.clean.reset();
     take_labels(frame, seen);
+    if (past_labels(seen)) return GST_FLOW_OK;
     if (seen.has_labels) {
       require_reliable(frame, sink_pad(), at_start_.trust, !source_.declared_size().empty());
     }
@@ -92,6 +96,8 @@ class ScoreFilter : public Filter, public HasSettings<Settings> {
       seen.has_labels = true;
       if (own->truth.labels(seen.number)) seen.truth = own->truth.at(seen.number);
       seen.detections.boxes = rescale(std::move(seen.detections.boxes), source, own->size);
+      if (seen.tracks)
+        seen.tracks->boxes = rescale(std::move(seen.tracks->boxes), source, own->size);
       seen.smallest_height *= static_cast<double>(own->size.height) / source.height;
     } else if (gst_dsv_meta_get_maker(frame.meta, GST_DSV_LIST_TRUTH) != nullptr) {
       if (at_start_.frame_offset != 0 ||
@@ -103,7 +109,20 @@ class ScoreFilter : public Filter, public HasSettings<Settings> {
         seen.truth = get_boxes(frame.meta, GST_DSV_LIST_TRUTH);
       }
     }
-    if (seen.trail.truth) seen.trail.truth->truth.require_reaches(seen.number);
+  }
+
+  // With a line a frame, the remedy depends on the video's length, so the error waits for its end.
+  bool past_labels(const Observation& seen) {
+    constexpr int kLongestWait = 1000;
+    if (!seen.trail.truth) return false;
+    const Truth& truth = seen.trail.truth->truth;
+    const int beyond = seen.number - truth.last_frame();
+    if (truth.single_target() && beyond > 0 && beyond <= kLongestWait) {
+      overrun_ = {seen.trail.truth, seen.number};
+      return true;
+    }
+    truth.require_reaches(seen.number);
+    return false;
   }
 
   void compare_with_clean(const MarkedFrame& frame, Observation& seen) {
@@ -125,6 +144,7 @@ class ScoreFilter : public Filter, public HasSettings<Settings> {
   }
 
   void finish(bool complete) override {
+    if (overrun_.labels) overrun_.labels->truth.require_reaches(overrun_.frame);
     {
       const std::scoped_lock lock(tally_mutex_);
       if (tally_.empty()) return;
@@ -145,6 +165,10 @@ class ScoreFilter : public Filter, public HasSettings<Settings> {
   Settings at_start_;
   TruthSource source_;
   Fidelity fidelity_;
+  struct {
+    std::shared_ptr<const BoundTruth> labels;
+    int frame = 0;
+  } overrun_;
 
   mutable std::mutex tally_mutex_;  // Covers these two, which `stats` and `reset` reach.
   Tally tally_;
@@ -193,15 +217,16 @@ void add_reset_action(GstElementClass* klass) {
 }  // namespace
 
 ElementType score_element() {
-  return {.name = "dsvscore",
-          .title = "Detection score",
-          .classification = "Filter/Analyzer/Video",
-          .description = "Scores detections against labels, and measures PSNR and bit rate",
-          .base = Filter::kBase,
-          .sink_caps = kPixelCaps,
-          .create = create<ScoreFilter>,
-          .properties = properties,
-          .extend_class = add_reset_action};
+  return {
+      .name = "dsvscore",
+      .title = "Detection and tracking score",
+      .classification = "Filter/Analyzer/Video",
+      .description = "Scores detections and tracks against labels, and measures PSNR and bit rate",
+      .base = Filter::kBase,
+      .sink_caps = kPixelCaps,
+      .create = create<ScoreFilter>,
+      .properties = properties,
+      .extend_class = add_reset_action};
 }
 
 }  // namespace dsv

@@ -15,6 +15,13 @@ void Tally::add(Observation frame) {
   if (frame.fidelity) fidelity_ += *frame.fidelity;
   if (!frame.warning.empty()) warnings_.insert(frame.warning);
 
+  if (frame.tracks && frame.has_labels) {
+    tracks_.add(frame.number, frame.truth, *frame.tracks,
+                trail_.truth ? &trail_.truth->truth : nullptr);
+    unlabelled_with_tracks_ += frame.tracks->examined && !frame.truth ? 1 : 0;
+  }
+  tracker_seen_ = tracker_seen_ || frame.tracks;
+
   if (!frame.detections.examined) {
     ++unexamined_;
   } else if (frame.has_labels && !frame.truth) {
@@ -27,6 +34,7 @@ void Tally::add(Observation frame) {
 void Tally::restart(const MatchRules& rules) {
   const int next = empty() ? first_counted_ : *arrived_.rbegin() + 1;
   Tally fresh(rules);
+  fresh.tracks_ = tracks_.restarted(rules);
   fresh.first_counted_ = next;
   fresh.bytes_before_ = trail_.coding ? trail_.coding->bytes.load() : bytes_before_;
   fresh.seconds_before_ = trail_.coding ? trail_.coding->seconds.load() : seconds_before_;
@@ -47,11 +55,11 @@ int Tally::last_source_frame(bool complete) const {
 
 std::vector<std::string> Tally::warnings(bool complete) const {
   std::vector<std::string> all(warnings_.begin(), warnings_.end());
-  if (detector_seen_ && !has_labels_)
+  if ((detector_seen_ || tracker_seen_) && !has_labels_)
     all.emplace_back("there are no labels, so no accuracy; set truth");
-  if (has_labels_ && !detector_seen_)
+  if (has_labels_ && !detector_seen_ && !tracks_.tracker_seen())
     all.emplace_back("no detector's boxes arrived, so there is no accuracy");
-  if (has_labels_ && score_.people().boxes() == 0) {
+  if (has_labels_ && !tracks_.tracker_seen() && score_.people().boxes() == 0) {
     all.emplace_back("the scored frames have no labelled people, so there is no accuracy");
   }
   if (score_.unranked()) {
@@ -66,7 +74,8 @@ std::vector<std::string> Tally::warnings(bool complete) const {
   if (!trail_.truth) return all;
 
   all.insert(all.end(), trail_.truth->warnings.begin(), trail_.truth->warnings.end());
-  if (unlabelled_ > 0) all.push_back(trail_.truth->truth.unlabelled_warning(unlabelled_));
+  if (const int unlabelled = std::max(unlabelled_, unlabelled_with_tracks_); unlabelled > 0)
+    all.push_back(trail_.truth->truth.unlabelled_warning(unlabelled));
   int expected = trail_.truth->truth.last_frame();
   for (const FrameSelection& selection : trail_.selections)
     expected = std::min(expected, selection.last);
@@ -78,17 +87,27 @@ std::vector<std::string> Tally::warnings(bool complete) const {
 }
 
 Json Tally::summary(bool complete, std::optional<float> threshold) const {
-  int skipped = unexamined_ + unlabelled_;
+  const auto arrived = static_cast<int>(arrived_.size());
+  const int frames =
+      tracks_.tracker_seen() ? tracks_.frames() : arrived - unexamined_ - unlabelled_;
+  int skipped = arrived - frames;
   int dropped = 0;
   for (int number = first_counted_, last = last_source_frame(complete); number <= last; ++number) {
     if (!arrived_.contains(number)) ++(selected(number) ? dropped : skipped);
   }
   Json result{{"format", 1},
-              {"frames", static_cast<int>(arrived_.size()) - unexamined_ - unlabelled_},
+              {"frames", frames},
               {"skipped", skipped},
               {"dropped", dropped},
               {"complete", complete}};
   if (has_labels_ && detector_seen_) result.update(score_.summary(threshold));
+  std::vector<std::string> doubts = warnings(complete);
+  if (tracks_.tracker_seen()) {
+    for (const char* key : {"people", "accuracy", "accuracy_low", "accuracy_high", "metric"})
+      result.erase(key);
+    if (detector_seen_) result["detector_frames"] = score_.frames();
+    result.update(tracks_.summary(doubts));
+  }
   if (trail_.truth && !trail_.truth->truth.info().labelled_by.empty()) {
     result["labelled_by"] = trail_.truth->truth.info().labelled_by;
   }
@@ -101,7 +120,7 @@ Json Tally::summary(bool complete, std::optional<float> threshold) const {
     result["kbps"] = static_cast<double>(trail_.coding->bytes - bytes_before_) * 8 / 1000 /
                      (trail_.coding->seconds - seconds_before_);
   }
-  add_warnings(result, warnings(complete));
+  add_warnings(result, doubts);
   return result;
 }
 

@@ -4,7 +4,7 @@
 
 #include "common/boxes.h"
 #include "dsv/image/fidelity.h"
-#include "dsv/metrics/detection_score.h"
+#include "score/track_tally.h"
 
 namespace dsv {
 
@@ -13,8 +13,9 @@ struct Observation {
   int number = 0;
   Trail trail;  // Without the clean picture.
   bool has_labels = false;
-  std::optional<Boxes> truth;  // Unset on a frame that the labels leave out.
-  Detections detections;       // In the labels' pixels.
+  std::optional<Boxes> truth;    // Unset on a frame that the labels leave out.
+  Detections detections;         // In the labels' pixels.
+  std::optional<Tracks> tracks;  // Likewise.
   double smallest_height = 0;
   std::optional<Fidelity::Totals> fidelity;
   std::string warning;
@@ -24,7 +25,7 @@ struct Observation {
 // nobody meant to examine it, or as dropped on the way.
 class Tally {
  public:
-  explicit Tally(const MatchRules& rules = {}) : score_(rules) {}
+  explicit Tally(const MatchRules& rules = {}) : score_(rules), tracks_(rules) {}
 
   void add(Observation frame);
   bool empty() const { return arrived_.empty(); }
@@ -39,13 +40,16 @@ class Tally {
   std::vector<std::string> warnings(bool complete) const;
 
   DetectionScore score_;
+  TrackTally tracks_;
   std::set<int> arrived_;
   int first_counted_ = 1;
   int unexamined_ = 0;
   int unlabelled_ = 0;
+  int unlabelled_with_tracks_ = 0;
   Trail trail_;  // The latest.
   bool has_labels_ = false;
   bool detector_seen_ = false;
+  bool tracker_seen_ = false;
   double smallest_height_ = 0;
   Fidelity::Totals fidelity_;
   uint64_t bytes_before_ = 0;  // The encoder's totals at the last restart.

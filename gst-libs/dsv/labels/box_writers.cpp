@@ -43,6 +43,12 @@ std::string jsonl_text(int frame, Size size, const Boxes& boxes) {
                      frame, size.width, size.height, items);
 }
 
+std::string otb_text(int frame, Size /*size*/, const Boxes& boxes) {
+  if (boxes.size() > 1)
+    throw Error("frame {} has {} boxes, but the format otb holds one target", frame, boxes.size());
+  return boxes.empty() ? "" : corner_and_size(boxes.front()) + "\n";
+}
+
 }  // namespace
 
 std::span<const BoxWriter> box_writers() {
@@ -50,6 +56,7 @@ std::span<const BoxWriter> box_writers() {
       BoxWriter{"mot", "", "", "", mot_text},
       BoxWriter{"coco", "[\n", ",\n", "\n]\n", coco_text},
       BoxWriter{"jsonl", "", "", "", jsonl_text},
+      BoxWriter{"otb", "", "", "", otb_text, "NaN,NaN,NaN,NaN\n"},
   };
   return kWriters;
 }

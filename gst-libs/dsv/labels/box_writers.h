@@ -15,6 +15,8 @@ struct BoxWriter {
   std::string_view separator;  // Between two frames that both have text.
   std::string_view closing;
   std::string (*frame_text)(int frame, Size size, const Boxes& boxes);
+  // In a format whose lines stand for frames 1, 2, ...: the line of one that has no text.
+  std::string_view no_text;
 };
 
 std::span<const BoxWriter> box_writers();
