@@ -56,6 +56,13 @@ bool is_mostly_numbers(const Fields& fields) {
   return 2 * std::ranges::count_if(fields, number) > std::ssize(fields);
 }
 
+// A spreadsheet's #N/A or #REF! is a damaged row.
+bool is_comment(const Fields& fields) {
+  const std::string_view first = fields[0];
+  const bool error_cell = first == "#N/A" || first.ends_with('!') || first.ends_with('?');
+  return first.starts_with('#') && !(error_cell && is_mostly_numbers(fields));
+}
+
 class TableParser {
  public:
   explicit TableParser(const std::function<void(const TableRow&)>& consume) : consume_(consume) {}
@@ -74,7 +81,7 @@ class TableParser {
       for (const auto field : fields_) header_.push_back(lower_case(trim(field, "# <>")));
       return;
     }
-    if (fields_[0].starts_with('#')) return;
+    if (is_comment(fields_)) return;
     // What stood above may have been only a title.
     const bool spaced = separator == ' ';
     if (rows_ == 0 &&

@@ -69,6 +69,7 @@ TEST_F(SingleTargetLabels, AreNeverShiftedInSilence) {
               AllOf(HasSubstr("a.txt:4:"), HasSubstr("write NaN")));
   EXPECT_THAT(refusal("a.txt", row + "\n" + row + row), HasSubstr("write NaN"));
   EXPECT_THAT(refusal("a.txt", row + "100,50,30\n"), HasSubstr("a.txt:2: the row has 3 columns"));
+  EXPECT_THAT(refusal("a.txt", "#N/A,50,30,80\n" + row), HasSubstr("a.txt:1:"));
   EXPECT_THAT(refusal("a.txt", "cx,cy,w,h\n" + row), HasSubstr("\"cx\""));
 
   const Truth truth = read("a.txt", five);
