@@ -1,11 +1,13 @@
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "dsv/labels/box.h"
 #include "dsv/track/bytetrack/motion.h"
+#include "dsv/track/bytetrack/score_levels.h"
 
 namespace dsv {
 
@@ -31,10 +33,32 @@ class ByteTrack {
 
   // The people on this frame by rising id, from 1, each with its last detection's score.
   // `detections` is null if the detector skipped the frame. Frame numbers may have gaps; one that
-  // does not rise ends all tracks. Throws for more than kMostDetections that are worth following.
+  // does not rise ends all tracks. Throws for more than kMostDetections confident ones.
   Boxes update(int frame_number, const Boxes* detections);
 
   static constexpr size_t kMostDetections = 5000;
+
+ private:
+  struct Track {
+    BoxMotion motion;
+    Box last_seen;
+    int id = 0;      // 0 until a second detection confirms it.
+    int misses = 0;  // Examined frames in a row without it.
+    double unseen_seconds = 0;
+  };
+
+  void advance_to(int frame_number);
+  void examine(const Boxes& detections);
+  // Corrects those of the chosen tracks that find a detection, and takes it out of `detections`.
+  void associate(bool (*chosen)(const Track&), double least_overlap, bool allow_for_doubt,
+                 Boxes& detections);
+
+  ScoreLevels levels_;
+  double frame_seconds_ = 0;
+  std::vector<Track> tracks_;
+  int frame_number_ = 0;
+  double unexamined_seconds_ = HUGE_VAL;
+  int last_id_ = 0;
 };
 
 }  // namespace dsv
