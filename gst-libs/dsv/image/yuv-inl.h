@@ -11,6 +11,7 @@
 #include <hwy/highway.h>
 
 #include <cmath>
+#include <cstring>
 
 #include "dsv/image/band.h"
 
@@ -41,6 +42,16 @@ HWY_INLINE void store_levels(Levels values, uint8_t* to) {
 }
 
 HWY_INLINE Levels clip(Levels values) { return hn::Min(hn::Max(values, levels(0)), levels(255)); }
+
+// For two levels that share a lane.
+HWY_INLINE Levels low_bytes(Levels pairs) { return hn::And(pairs, levels(255)); }
+HWY_INLINE Levels high_bytes(Levels pairs) {
+  return hn::BitCast(
+      kShorts, hn::ShiftRight<8>(hn::BitCast(hn::RebindToUnsigned<decltype(kShorts)>(), pairs)));
+}
+HWY_INLINE Levels join_bytes(Levels low, Levels high) {
+  return hn::Or(low, hn::ShiftLeft<8>(high));
+}
 
 // "Fine" values have five fractional bits.
 constexpr int kFineBits = 5;
@@ -128,13 +139,57 @@ struct RgbEdit {
   static double lift() { return 0; }
 };
 
+// A vector of chroma blocks. Results are saturated when they are stored.
+template <int kPixels>
+struct Blocks {
+  Levels luma[kPixels];
+  Levels chroma[2];
+};
+
 template <int kBlockWidth, int kBlockHeight, class Edit>
-void edit_blocks_as_rgb(const Frame& frame, Edit edit) {
+class BlockEditor {
+ public:
+  static constexpr int kPixels = kBlockWidth * kBlockHeight;
+
+  BlockEditor(const Frame& frame, const Edit& edit) : edit_(edit), matrix_(frame.yuv) {
+    const double base =
+        Edit::kGivesChange ? 0 : frame.yuv.black() + edit.lift() * frame.yuv.luma_span();
+    fine_base_ = levels(static_cast<int>(std::lround((base + 0.5) * kFineLevel)));
+  }
+
+  void start_band(int index) { edit_.start_band(index); }
+
+  HWY_INLINE void change(Blocks<kPixels>& blocks, int first) const {
+    const RgbLevels terms = matrix_.chroma_terms(blocks.chroma[0], blocks.chroma[1]);
+    RgbLevels sum{levels(0), levels(0), levels(0)};
+    HWY_UNROLL(4)
+    for (int pixel = 0; pixel < kPixels; ++pixel) {
+      Levels& luma = blocks.luma[pixel];
+      const RgbLevels rgb = edit_.template apply<kBlockWidth>(
+          matrix_.to_fine_rgb(luma, terms), first, pixel % kBlockWidth, pixel / kBlockWidth);
+      const Levels result =
+          hn::ShiftRight<kFineBits>(edit_.amplify(matrix_.to_luma(rgb)) + fine_base_);
+      luma = Edit::kGivesChange ? luma + result : result;
+      sum = {sum.red + rgb.red, sum.green + rgb.green, sum.blue + rgb.blue};
+    }
+    HWY_UNROLL(2)
+    for (int which = 0; which < 2; ++which) {
+      const Levels total = edit_.amplify(which == 0 ? matrix_.to_cb(sum) : matrix_.to_cr(sum));
+      const Levels mean = hn::MulFixedPoint15(total, levels(32768 / kFineLevel / kPixels));
+      blocks.chroma[which] = (Edit::kGivesChange ? blocks.chroma[which] : levels(128)) + mean;
+    }
+  }
+
+ private:
+  Edit edit_;
+  YuvMatrix matrix_;
+  Levels fine_base_;
+};
+
+template <int kBlockWidth, int kBlockHeight, class Edit>
+void edit_blocks_as_rgb(const Frame& frame, const Edit& edit) {
   constexpr int kPixels = kBlockWidth * kBlockHeight;
-  const YuvMatrix matrix(frame.yuv);
-  const double base =
-      Edit::kGivesChange ? 0 : frame.yuv.black() + edit.lift() * frame.yuv.luma_span();
-  const Levels fine_base = levels(static_cast<int>(std::lround((base + 0.5) * kFineLevel)));
+  BlockEditor<kBlockWidth, kBlockHeight, Edit> editor(frame, edit);
   Band band(frame);
   const int length = band.length();
   uint8_t* const cb_row = band.samples(1);
@@ -146,37 +201,72 @@ void edit_blocks_as_rgb(const Frame& frame, Edit edit) {
 
   for (int index = 0; index < band.count(); ++index) {
     band.load(index);
-    edit.start_band(index);
+    editor.start_band(index);
     for (int i = 0; i < length; i += kShortLanes) {
-      const Levels old_chroma[2] = {load_levels(cb_row + i), load_levels(cr_row + i)};
-      const RgbLevels terms = matrix.chroma_terms(old_chroma[0], old_chroma[1]);
-      RgbLevels sum{levels(0), levels(0), levels(0)};
+      Blocks<kPixels> blocks{.chroma = {load_levels(cb_row + i), load_levels(cr_row + i)}};
       HWY_UNROLL(4)
-      for (int pixel = 0; pixel < kPixels; ++pixel) {
-        const Levels old_luma = load_levels(luma_rows[pixel] + i);
-        const RgbLevels rgb = edit.template apply<kBlockWidth>(
-            matrix.to_fine_rgb(old_luma, terms), i, pixel % kBlockWidth, pixel / kBlockWidth);
-        const Levels luma =
-            hn::ShiftRight<kFineBits>(edit.amplify(matrix.to_luma(rgb)) + fine_base);
-        store_levels(Edit::kGivesChange ? old_luma + luma : luma, luma_rows[pixel] + i);
-        sum = {sum.red + rgb.red, sum.green + rgb.green, sum.blue + rgb.blue};
-      }
-      HWY_UNROLL(2)
-      for (int which = 0; which < 2; ++which) {
-        const Levels total = edit.amplify(which == 0 ? matrix.to_cb(sum) : matrix.to_cr(sum));
-        const Levels mean = hn::MulFixedPoint15(total, levels(32768 / kFineLevel / kPixels));
-        store_levels((Edit::kGivesChange ? old_chroma[which] : levels(128)) + mean,
-                     (which == 0 ? cb_row : cr_row) + i);
-      }
+      for (int pixel = 0; pixel < kPixels; ++pixel)
+        blocks.luma[pixel] = load_levels(luma_rows[pixel] + i);
+      editor.change(blocks, i);
+      HWY_UNROLL(4)
+      for (int pixel = 0; pixel < kPixels; ++pixel)
+        store_levels(blocks.luma[pixel], luma_rows[pixel] + i);
+      store_levels(blocks.chroma[0], cb_row + i);
+      store_levels(blocks.chroma[1], cr_row + i);
     }
     band.store(index);
+  }
+}
+
+// Planar 4:2:0 with even sides, which most video is, needs no unpacking.
+template <class Edit>
+void edit_planes_as_rgb(const Frame& frame, const Edit& edit) {
+  static constexpr hn::Repartition<uint8_t, decltype(kShorts)> kPairs;
+  BlockEditor<2, 2, Edit> editor(frame, edit);
+  const int length = frame.size.width / 2;
+  for (int index = 0; index < frame.size.height / 2; ++index) {
+    editor.start_band(index);
+    // Two of luma, with two bytes to a block, and two of chroma.
+    uint8_t* const rows[] = {frame.row(0, 2 * index), frame.row(0, 2 * index + 1),
+                             frame.row(frame.components[1].plane, index),
+                             frame.row(frame.components[2].plane, index)};
+    const auto change = [&](uint8_t* const* at, ptrdiff_t i, int first) HWY_ATTR
+        __attribute__((always_inline)) {
+      const Levels upper = hn::BitCast(kShorts, hn::LoadU(kPairs, at[0] + 2 * i));
+      const Levels lower = hn::BitCast(kShorts, hn::LoadU(kPairs, at[1] + 2 * i));
+      Blocks<4> blocks{{low_bytes(upper), high_bytes(upper), low_bytes(lower), high_bytes(lower)},
+                       {load_levels(at[2] + i), load_levels(at[3] + i)}};
+      editor.change(blocks, first);
+      HWY_UNROLL(2)
+      for (ptrdiff_t y = 0; y < 2; ++y) {
+        const Levels pairs = join_bytes(clip(blocks.luma[2 * y]), clip(blocks.luma[2 * y + 1]));
+        hn::StoreU(hn::BitCast(kPairs, pairs), kPairs, at[y] + 2 * i);
+        store_levels(blocks.chroma[y], at[2 + y] + i);
+      }
+    };
+    int done = 0;
+    for (; done + kShortLanes <= length; done += kShortLanes) change(rows, done, done);
+    if (done == length) continue;
+    uint8_t ends[4][2 * kShortLanes] = {};
+    uint8_t* const end_rows[] = {ends[0], ends[1], ends[2], ends[3]};
+    const auto bytes = [](int row, size_t blocks) { return row < 2 ? 2 * blocks : blocks; };
+    for (int row = 0; row < 4; ++row) {
+      std::memcpy(ends[row], rows[row] + bytes(row, done), bytes(row, length - done));
+    }
+    change(end_rows, 0, done);
+    for (int row = 0; row < 4; ++row) {
+      std::memcpy(rows[row] + bytes(row, done), ends[row], bytes(row, length - done));
+    }
   }
 }
 
 // Changes a YUV frame as `edit`, an RgbEdit, would change the same picture in RGB.
 template <class Edit>
 void edit_as_rgb(const Frame& frame, const Edit& edit) {
-  if (frame.chroma_block.height == 2) {
+  const bool even = frame.size.width % 2 == 0 && frame.size.height % 2 == 0;
+  if (frame.chroma_block.height == 2 && frame.components[1].step == 1 && even) {
+    edit_planes_as_rgb(frame, edit);
+  } else if (frame.chroma_block.height == 2) {
     edit_blocks_as_rgb<2, 2>(frame, edit);
   } else if (frame.chroma_block.width == 2) {
     edit_blocks_as_rgb<2, 1>(frame, edit);
