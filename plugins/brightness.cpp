@@ -16,6 +16,9 @@ std::vector<Property> properties() {
           {"offset", "Added after the gain, as a share of full scale: 25 of 255 levels is 0.098",
            Applies::kAtOnce},
           {-1, 1}),
+      property(&Brightness::exposure,
+               {"exposure", "In stops, before the gain: -1 halves the light", Applies::kAtOnce},
+               {-Brightness::kMaxStops, Brightness::kMaxStops}),
   };
 }
 
@@ -27,7 +30,8 @@ class BrightnessFilter : public Filter, public HasSettings<Brightness> {
   GstFlowReturn process(const MarkedFrame& frame) override {
     const Brightness now = settings();
     if (now.neutral()) return GST_FLOW_OK;
-    change_brightness(MappedFrame(frame.buffer, frame.info, GST_MAP_READWRITE).view(), now);
+    change_brightness(MappedFrame(frame.buffer, frame.info, GST_MAP_READWRITE).view(), now,
+                      transfer_on(sink_pad()));
     return GST_FLOW_OK;
   }
 };
@@ -38,7 +42,7 @@ ElementType brightness_element() {
   return {.name = "dsvbrightness",
           .title = "Brightness",
           .classification = "Filter/Effect/Video",
-          .description = "Scales and shifts R'G'B' values, and clips them",
+          .description = "Changes the exposure; scales, shifts and clips R'G'B' values",
           .base = Filter::kBase,
           .sink_caps = kPixelCaps,
           .create = create<BrightnessFilter>,

@@ -1,5 +1,10 @@
 #include "common/video.h"
 
+#include <map>
+#include <mutex>
+
+#include "gstcxx/refs.h"
+
 namespace dsv {
 
 GstVideoInfo video_info(const GstCaps* caps) {
@@ -16,6 +21,27 @@ GstVideoColorimetry yuv_colorimetry(const GstVideoInfo& info) {
   GstVideoInfo yuv;
   gst_video_info_set_format(&yuv, GST_VIDEO_FORMAT_I420, info.width, info.height);
   return yuv.colorimetry;
+}
+
+const Transfer& transfer_on(GstPad* pad) {
+  // A GstVideoInfo would not do: where the caps are silent, it guesses from the size.
+  const CapsRef caps(gst_pad_get_current_caps(pad));
+  const gchar* const name =
+      caps ? gst_structure_get_string(gst_caps_get_structure(caps.get(), 0), "colorimetry")
+           : nullptr;
+  GstVideoColorimetry colorimetry{};
+  gst_video_colorimetry_from_string(&colorimetry, name);
+  const GstVideoTransferFunction curve = colorimetry.transfer;
+  if (curve == GST_VIDEO_TRANSFER_UNKNOWN || curve == GST_VIDEO_TRANSFER_SRGB) {
+    return Transfer::srgb();
+  }
+  static std::mutex mutex;
+  static std::map<GstVideoTransferFunction, Transfer> known;
+  const std::scoped_lock lock(mutex);
+  const auto decode = [&](double value) {
+    return gst_video_transfer_function_decode(curve, value);
+  };
+  return known.try_emplace(curve, decode).first->second;
 }
 
 MappedFrame::MappedFrame(GstBuffer* buffer, const GstVideoInfo& info, GstMapFlags access) {

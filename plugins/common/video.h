@@ -3,6 +3,7 @@
 #include <gst/video/video.h>
 
 #include "dsv/image/frame.h"
+#include "dsv/image/transfer.h"
 
 namespace dsv {
 
@@ -22,6 +23,9 @@ GstVideoInfo video_info(const GstCaps* caps);
 
 // How YUV of this stream is encoded; for RGB, how GStreamer would encode a picture of its size.
 GstVideoColorimetry yuv_colorimetry(const GstVideoInfo& info);
+
+// The curve that the pad's caps name, else sRGB.
+const Transfer& transfer_on(GstPad* pad);
 
 class MappedFrame {
  public:

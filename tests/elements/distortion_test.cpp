@@ -3,6 +3,7 @@
 #include <gst/dsv/dsv.h>
 
 #include "dsv/distort/brightness.h"
+#include "dsv/distort/defocus.h"
 #include "dsv/distort/noise.h"
 #include "support/harness.h"
 
@@ -34,9 +35,67 @@ TEST(Distortions, TakeEveryFormatStrideAndSize) {
   }
 }
 
+// Without a colorimetry if that is null.
+Picture through(const std::string& fragment, const Picture& picture, const char* colorimetry) {
+  const CapsRef caps(gst_caps_from_string(picture.caps().c_str()));
+  GstStructure* const fields = gst_caps_get_structure(caps.get(), 0);
+  gst_structure_remove_field(fields, "colorimetry");
+  if (colorimetry != nullptr)
+    gst_structure_set(fields, "colorimetry", G_TYPE_STRING, colorimetry, nullptr);
+  return Harness(fragment, take_string(gst_caps_to_string(caps.get()))).process(picture);
+}
+
+TEST(Distortions, OfLightTakeEveryFormatAndAreSrgbWhereTheCapsAreSilent) {
+  for (const std::string& format : all_formats()) {
+    for (const Size size : {Size{1, 1}, Size{77, 31}}) {
+      const Picture input = Picture::random(format, size, 13);
+      Picture expected = input;
+      RgbImage scratch;
+      defocus(expected.view(), {2.3}, scratch);
+      change_brightness(expected.view(), {.exposure = -1.5});
+      add_noise(expected.view(), {.seed = 3, .shot = 0.1}, 1);
+      const char* const line =
+          "dsvdefocus radius=2.3 ! dsvbrightness exposure=-1.5 ! dsvnoise shot=0.1 seed=3 ! "
+          "dsvdetect ! dsvscore";
+      EXPECT_EQ(distance(through(line, input, nullptr), expected), 0)
+          << format << " " << size.text();
+    }
+  }
+}
+
+TEST(Distortions, OfLightFollowTheCapsCurve) {
+  const Picture white = Picture::flat("RGB", {64, 64}, {255, 255, 255});
+  Picture stripes = white;
+  for (int i = 0; i < 64 * 32; ++i) stripes.at(0, i % 32 * 2, i / 32) = 0;
+  // Half of white's light, by each standard's formula: sRGB, linear, gamma 2.2, BT.709.
+  for (const auto& [colorimetry, half] :
+       {std::pair("sRGB", 187.5), {"1:1:1:1", 127.5}, {"1:1:4:1", 186.1}, {"1:1:5:1", 179.9}}) {
+    SCOPED_TRACE(colorimetry);
+    EXPECT_NEAR(through("dsvbrightness exposure=-1", white, colorimetry).at(0, 9, 9), half, 0.55);
+    EXPECT_NEAR(through("dsvdefocus radius=20", stripes, colorimetry).at(0, 32, 32), half, 1);
+  }
+  const Picture grey = Picture::flat("RGB", {64, 64}, {64, 64, 64});
+  EXPECT_NEAR(psnr(through("dsvnoise shot=0.1", grey, "1:1:1:1").rgb(), grey.rgb()), 26, 0.2);
+}
+
+TEST(Distortions, OfLightKeepEveryLevelOfEveryCurve) {
+  Picture steps("RGB", {256 * 3, 1});
+  for (int i = 0; i < 256 * 9; ++i) steps.at(i % 3, i / 3, 0) = i / 9;
+  for (int curve = GST_VIDEO_TRANSFER_GAMMA10; curve <= GST_VIDEO_TRANSFER_BT601; ++curve) {
+    for (const char* fragment :
+         {"dsvdefocus radius=1.5", "dsvbrightness exposure=1e-5", "dsvnoise shot=1e-9"}) {
+      const Picture result = through(fragment, steps, fmt::format("1:1:{}:1", curve).c_str());
+      for (int level = 0; level < 256; ++level) {
+        ASSERT_EQ(result.at(0, 3 * level + 1, 0), level) << fragment << " with curve " << curve;
+      }
+    }
+  }
+}
+
 TEST(Distortions, AtNeutralValuesDoNotEvenCopy) {
   const Picture input = Picture::random("I420", {64, 48});
-  const Harness harness("dsvnoise ! dsvbrightness ! dsvcompress", input.caps());
+  const Harness harness(
+      "dsvnoise ! dsvbrightness ! dsvdefocus ! dsvdefocus radius=0.5 ! dsvcompress", input.caps());
   const BufferRef shared = input.buffer();
   harness.push(BufferRef(gst_buffer_ref(shared.get())));
   EXPECT_EQ(gst_buffer_peek_memory(harness.pull().get(), 0),
@@ -145,6 +204,22 @@ TEST(Distortions, FollowAController) {
   }
 }
 
+TEST(Distortions, OfLightFollowAController) {
+  const Picture input = Picture::random("I420", {40, 30});
+  for (const auto& [factory, property, end] : {std::tuple("dsvdefocus", "radius", 10.0),
+                                               {"dsvbrightness", "exposure", -5.0},
+                                               {"dsvnoise", "shot", 0.625}}) {
+    const Harness ramped(factory, input.caps());
+    ramp(ramped.element(factory).get(), property, 0, end, true);
+    const Harness fixed(fmt::format("{} {}={}", factory, property, end / 2), input.caps());
+    for (int frame = 1; frame <= 7; ++frame) {
+      EXPECT_EQ(distance(ramped.process(input, frame), fixed.process(input, frame)) == 0,
+                frame == 6)
+          << property << " on frame " << frame;
+    }
+  }
+}
+
 TEST(Distortions, StopOnAValueOutOfRange) {
   const Picture grey = Picture::flat("RGB", {8, 8}, {100, 100, 100});
   const Harness harness("dsvnoise sigma=0.1", grey.caps());
@@ -158,8 +233,8 @@ TEST(Distortions, StopOnAValueOutOfRange) {
 }
 
 TEST(Distortions, FailOnAFrameThatCannotBeMapped) {
-  for (const char* fragment :
-       {"dsvnoise sigma=0.1", "dsvbrightness gain=2", "dsvcompress qp=30", "dsvdetect", "dsvrgb"}) {
+  for (const char* fragment : {"dsvnoise sigma=0.1", "dsvbrightness gain=2", "dsvdefocus radius=2",
+                               "dsvcompress qp=30", "dsvdetect", "dsvrgb"}) {
     const Harness harness(fragment, Picture("I420", {64, 64}).caps());
     EXPECT_EQ(harness.push(BufferRef(gst_buffer_new_allocate(nullptr, 100, nullptr))),
               GST_FLOW_ERROR)

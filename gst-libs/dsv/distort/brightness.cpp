@@ -13,6 +13,15 @@
 HWY_BEFORE_NAMESPACE();
 namespace dsv::HWY_NAMESPACE {
 
+constexpr hn::ScalableTag<uint8_t> kBytes;
+constexpr int kByteLanes = hn::MaxLanes(kBytes);
+using Bytes = hn::Vec<decltype(kBytes)>;
+
+// Side by side in each 16-bit lane.
+HWY_INLINE Bytes paired(Levels low, Levels high) {
+  return hn::BitCast(kBytes, join_bytes(low, high));
+}
+
 // gain * level + offset, with whole and fractional parts kept apart so that 16 bits lose under
 // a hundredth of a level.
 class LinearMap {
@@ -26,14 +35,19 @@ class LinearMap {
     offset_fraction_ = hn::Set(kUnsigned, static_cast<uint16_t>(offset & 255));
   }
 
-  HWY_INLINE Levels operator()(Levels values) const {
+  HWY_INLINE Bytes operator()(Bytes values) const {
+    const Levels pairs = hn::BitCast(kShorts, values);
+    return paired(map(low_bytes(pairs)), map(high_bytes(pairs)));
+  }
+
+ private:
+  HWY_INLINE Levels map(Levels values) const {
     const auto fraction =
         hn::MulHigh(hn::ShiftLeft<8>(hn::BitCast(kUnsigned, values)), gain_fraction_);
     const Levels carried = hn::BitCast(kShorts, hn::ShiftRight<8>(fraction + offset_fraction_));
     return clip(values * whole_gain_ + whole_offset_ + carried);
   }
 
- private:
   static constexpr hn::RebindToUnsigned<decltype(kShorts)> kUnsigned{};
   Levels whole_gain_, whole_offset_;
   hn::Vec<decltype(kUnsigned)> gain_fraction_, offset_fraction_;
@@ -72,25 +86,61 @@ class BrightnessEdit : public RgbEdit {
   double lift_;
 };
 
-constexpr hn::ScalableTag<uint8_t> kBytes;
-constexpr int kByteLanes = hn::MaxLanes(kBytes);
+// Any map of levels, by shuffles of 16 entries. Each half of the table is a chain of differences,
+// of which a level picks up those as far as its own sixteen.
+class TableMap {
+ public:
+  TableMap(const Brightness& brightness, const Transfer& transfer) {
+    // As a float, since maths libraries differ in a double's last bits.
+    const double factor = static_cast<float>(std::exp2(brightness.exposure));
+    for (int level = 0; level < 256; ++level) {
+      const double exposed = transfer.level_of(factor * transfer.lights()[level]);
+      differences_[level] =
+          std::lround(std::clamp(brightness.gain * exposed + 255 * brightness.offset, 0.0, 255.0));
+    }
+    for (int level = 255; level >= 0; --level) {
+      if (level % 128 >= 16) differences_[level] ^= differences_[level - 16];
+    }
+  }
+
+  HWY_INLINE Bytes operator()(Bytes values) const {
+    Bytes rest = hn::And(values, hn::Set(kBytes, 127));
+    Bytes dark = hn::Zero(kBytes);
+    Bytes bright = hn::Zero(kBytes);
+    HWY_UNROLL(8)
+    for (int first = 0; first < 128; first += 16, rest -= hn::Set(kBytes, 16)) {
+      const Bytes index = hn::And(rest, hn::Set(kBytes, 0x8F));
+      dark ^= hn::TableLookupBytesOr0(hn::LoadDup128(kBytes, differences_ + first), index);
+      bright ^= hn::TableLookupBytesOr0(hn::LoadDup128(kBytes, differences_ + 128 + first), index);
+    }
+    return hn::IfThenElse(hn::TestBit(values, hn::Set(kBytes, 128)), bright, dark);
+  }
+
+ private:
+  alignas(16) uint8_t differences_[256];
+};
+
+struct TableEdit : RgbEdit {
+  TableMap map;
+
+  template <int kBlockWidth>
+  HWY_INLINE RgbLevels apply(const RgbLevels& fine, int /*block*/, int /*x*/, int /*y*/) const {
+    const RgbLevels rgb = to_levels(fine);
+    const Levels both = hn::BitCast(kShorts, map(paired(rgb.red, rgb.green)));
+    const Levels blue = hn::BitCast(kShorts, map(hn::BitCast(kBytes, rgb.blue)));
+    return to_fine({low_bytes(both), high_bytes(both), low_bytes(blue)});
+  }
+};
 
 // All channels change alike, so packed pixels need no unpacking. Bytes set in `spared` stay.
-HWY_INLINE void map_bytes(const LinearMap& map, hn::Mask<decltype(kBytes)> spared, uint8_t* bytes) {
-  const auto before = hn::LoadU(kBytes, bytes);
-  const Levels pairs = hn::BitCast(kShorts, before);
-  const Levels even = map(hn::And(pairs, levels(255)));
-  const Levels odd = map(hn::And(hn::ShiftRight<8>(pairs), levels(255)));
-  const auto after = hn::BitCast(kBytes, hn::Or(even, hn::ShiftLeft<8>(odd)));
-  hn::StoreU(hn::IfThenElse(spared, before, after), kBytes, bytes);
+template <class Map>
+HWY_INLINE void map_bytes(const Map& map, hn::Mask<decltype(kBytes)> spared, uint8_t* bytes) {
+  const Bytes before = hn::LoadU(kBytes, bytes);
+  hn::StoreU(hn::IfThenElse(spared, before, map(before)), kBytes, bytes);
 }
 
-void brightness_kernel(const Frame& frame, const Brightness& brightness) {
-  if (frame.model == ColourModel::kYuv) {
-    edit_as_rgb(frame, BrightnessEdit(brightness));
-    return;
-  }
-  const LinearMap map(brightness);
+template <class Map>
+void map_frame(const Frame& frame, const Map map) {
   const auto& [red, green, blue] = frame.components;
   const int alpha_offset = red.step == 4 ? 6 - red.offset - green.offset - blue.offset : 4;
   const auto spared = hn::And(hn::Iota(kBytes, 0), hn::Set(kBytes, 3)) ==
@@ -108,6 +158,16 @@ void brightness_kernel(const Frame& frame, const Brightness& brightness) {
   }
 }
 
+void brightness_kernel(const Frame& frame, const Brightness& brightness, const Transfer& transfer) {
+  const bool yuv = frame.model == ColourModel::kYuv;
+  if (brightness.exposure == 0) {
+    yuv ? edit_as_rgb(frame, BrightnessEdit(brightness)) : map_frame(frame, LinearMap(brightness));
+  } else {
+    const TableMap map(brightness, transfer);
+    yuv ? edit_as_rgb(frame, TableEdit{{}, map}) : map_frame(frame, map);
+  }
+}
+
 }  // namespace dsv::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -116,8 +176,8 @@ namespace dsv {
 
 HWY_EXPORT(brightness_kernel);
 
-void change_brightness(const Frame& frame, const Brightness& brightness) {
-  HWY_DYNAMIC_DISPATCH(brightness_kernel)(frame, brightness);
+void change_brightness(const Frame& frame, const Brightness& brightness, const Transfer& transfer) {
+  HWY_DYNAMIC_DISPATCH(brightness_kernel)(frame, brightness, transfer);
 }
 
 }  // namespace dsv

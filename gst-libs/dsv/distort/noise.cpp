@@ -5,21 +5,22 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
+
+#include "dsv/image/rgb_image.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "dsv/distort/noise.cpp"
 #include <hwy/foreach_target.h>
 
+#include "dsv/image/transfer-inl.h"
 #include "dsv/image/yuv-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace dsv::HWY_NAMESPACE {
 
-constexpr hn::ScalableTag<float> kFloats;
-constexpr hn::ScalableTag<int32_t> kInts;
 constexpr hn::ScalableTag<uint32_t> kWords;
 constexpr int kWordLanes = hn::MaxLanes(kWords);
-using Floats = hn::Vec<decltype(kFloats)>;
 using Words = hn::Vec<decltype(kWords)>;
 
 // 2^32 over the golden ratio: its multiples spread most evenly.
@@ -87,22 +88,19 @@ HWY_INLINE Levels half_directions(Words bits) {
   return hn::MulFixedPoint15(x, hn::MulFixedPoint15(square, inner) + levels(25728));
 }
 
-// The noise of one frame, in 8-bit levels, a row at a time.
+// Whole numbers of deviation `sigma`, for one frame, a row at a time.
 class NoiseField {
  public:
-  NoiseField(const Noise& noise, int64_t frame_number, int width)
-      : frame_key_(scramble(scramble(noise.seed) ^ static_cast<uint64_t>(frame_number))),
-        length_(round_up(width, 2 * kShortLanes)) {
+  NoiseField(double sigma, uint64_t seed, int64_t frame_number, int length)
+      : frame_key_(scramble(scramble(seed) ^ static_cast<uint64_t>(frame_number))),
+        length_(length) {
     // Radii get as many fractional bits as the longest leaves room for.
     constexpr double kLongestRadius = 6.6;
-    const double sigma = noise.sigma * 255;
     const int fraction_bits = std::min(15, std::ilogb(32767 / (kLongestRadius * sigma)));
     constexpr double kRootOfTwoLnTwo = 1.1774100225154747;
     radius_scale_ = static_cast<float>(std::ldexp(sigma * kRootOfTwoLnTwo, fraction_bits));
     to_whole_levels_ = 1 << (16 - fraction_bits);
   }
-
-  int length() const { return length_; }
 
   void fill_row(int channel, int y, int16_t* row) const {
     const uint64_t key = scramble(frame_key_ + uint64_t{3} * y + channel);
@@ -137,22 +135,113 @@ class NoiseField {
   int to_whole_levels_;
 };
 
-// Adds the field to a YUV frame's picture, for edit_as_rgb.
+// The change that shot noise makes to each level of a row.
+class ShotNoise {
+ public:
+  ShotNoise(const Noise& noise, int64_t frame_number, int length, const Transfer& transfer)
+      // Past the range of seeds, so that it is independent of any other noise.
+      : field_(kDeviation, noise.seed + (uint64_t{1} << 32), frame_number, length),
+        scale_(static_cast<float>(noise.shot / kDeviation)),
+        length_(length),
+        transfer_(&transfer),
+        normals_(length),
+        roots_(length),
+        indices_(length),
+        noisy_(length) {}
+
+  void add_row(int channel, int y, const uint8_t* clean, int16_t* changes) const {
+    field_.fill_row(channel, y, normals_.data());
+    const ptrdiff_t length = length_;
+    const int16_t* const normals = normals_.data();
+    float* const roots = roots_.data();
+    int32_t* const indices = indices_.data();
+    uint8_t* const noisy = noisy_.data();
+    const Floats scale = floats(scale_);
+    look_up<1, 1>(transfer_->roots_of_lights().data(), clean, length, roots);
+    for (ptrdiff_t x = 0; x < length; x += kFloatLanes) {
+      const Ints normal =
+          hn::PromoteTo(kInts, hn::Load(hn::Rebind<int16_t, decltype(kInts)>(), normals + x));
+      const Floats root = hn::Load(kFloats, roots + x);
+      hn::Store(light_index(root * (root + scale * hn::ConvertTo(kFloats, normal))), kInts,
+                indices + x);
+    }
+    look_up<1, 1>(transfer_->nearest_levels(), indices, length, noisy);
+    for (ptrdiff_t x = 0; x < length; x += kShortLanes) {
+      const Levels change = load_levels(noisy + x) - load_levels(clean + x);
+      hn::Store(hn::Load(kShorts, changes + x) + change, kShorts, changes + x);
+    }
+  }
+
+ private:
+  static constexpr double kDeviation = 1024;
+
+  NoiseField field_;
+  float scale_;
+  int length_;
+  const Transfer* transfer_;
+  AlignedArray<int16_t> normals_;
+  AlignedArray<float> roots_;
+  AlignedArray<int32_t> indices_;
+  AlignedArray<uint8_t> noisy_;
+};
+
+// Both kinds together, in 8-bit levels.
+class FrameNoise {
+ public:
+  FrameNoise(const Noise& noise, int64_t frame_number, int width, const Transfer& transfer)
+      : length_(round_up(width, 2 * kShortLanes)) {
+    if (noise.sigma > 0) even_.emplace(noise.sigma * 255, noise.seed, frame_number, length_);
+    if (noise.shot > 0) shot_.emplace(noise, frame_number, length_, transfer);
+  }
+
+  int length() const { return length_; }
+  bool depends_on_picture() const { return shot_.has_value(); }
+
+  void fill_row(int channel, int y, const uint8_t* clean, int16_t* row) const {
+    if (even_) {
+      even_->fill_row(channel, y, row);
+    } else {
+      std::fill_n(row, length_, 0);
+    }
+    if (shot_) shot_->add_row(channel, y, clean, row);
+  }
+
+ private:
+  int length_;
+  std::optional<NoiseField> even_;
+  std::optional<ShotNoise> shot_;
+};
+
+// The rows of a YUV frame that share its chroma row `index`.
+Frame band_of(Frame frame, int index) {
+  const int top = index * frame.chroma_block.height;
+  frame.size.height = std::min(frame.chroma_block.height, frame.size.height - top);
+  for (int plane = 0; plane < 3; ++plane) {
+    frame.planes[plane].data = frame.row(plane, plane == 0 ? top : index);
+  }
+  return frame;
+}
+
+// Adds the noise to a YUV frame's picture, for edit_as_rgb.
 struct NoiseEdit : RgbEdit {
   static constexpr bool kGivesChange = true;
 
-  NoiseField field;
-  int band_height;
+  const FrameNoise* noise;
+  const Frame* frame;
+  RgbImage* clean;
+  int length;
   int16_t* rows;
 
-  int16_t* row(int channel, int y) const {
-    return rows + ptrdiff_t{3 * y + channel} * field.length();
-  }
+  int16_t* row(int channel, int y) const { return rows + ptrdiff_t{3 * y + channel} * length; }
 
   void start_band(int index) const {
+    const int band_height = frame->chroma_block.height;
+    if (noise->depends_on_picture()) read_rgb(band_of(*frame, index), *clean);
     for (int y = 0; y < band_height; ++y) {
       for (int channel = 0; channel < 3; ++channel) {
-        field.fill_row(channel, index * band_height + y, row(channel, y));
+        noise->fill_row(channel, index * band_height + y,
+                        clean->row(channel, std::min(y, clean->size().height - 1)),
+                        row(channel, y));
       }
     }
   }
@@ -174,21 +263,24 @@ struct NoiseEdit : RgbEdit {
   }
 };
 
-void noise_kernel(const Frame& frame, const Noise& noise, int64_t frame_number) {
+void noise_kernel(const Frame& frame, const Noise& noise, int64_t frame_number,
+                  const Transfer& transfer) {
   const int width = frame.size.width;
-  const NoiseField field(noise, frame_number, width);
+  const FrameNoise field(noise, frame_number, width, transfer);
   const AlignedArray<int16_t> storage(size_t{3} * frame.chroma_block.height * field.length());
   int16_t* const values = storage.data();
   if (frame.model == ColourModel::kYuv) {
-    edit_as_rgb(frame, NoiseEdit{{}, field, frame.chroma_block.height, values});
+    RgbImage clean;
+    clean.reshape({width, frame.chroma_block.height});
+    edit_as_rgb(frame, NoiseEdit{{}, &field, &frame, &clean, field.length(), values});
     return;
   }
   Band band(frame);
   for (int y = 0; y < frame.size.height; ++y) {
     band.load(y);
     for (int channel = 0; channel < frame.component_count(); ++channel) {
-      field.fill_row(channel, y, values);
       uint8_t* const samples = band.samples(channel);
+      field.fill_row(channel, y, samples, values);
       for (int x = 0; x < width; x += kShortLanes) {
         store_levels(load_levels(samples + x) + hn::Load(kShorts, values + x), samples + x);
       }
@@ -205,8 +297,9 @@ namespace dsv {
 
 HWY_EXPORT(noise_kernel);
 
-void add_noise(const Frame& frame, const Noise& noise, int64_t frame_number) {
-  HWY_DYNAMIC_DISPATCH(noise_kernel)(frame, noise, frame_number);
+void add_noise(const Frame& frame, const Noise& noise, int64_t frame_number,
+               const Transfer& transfer) {
+  HWY_DYNAMIC_DISPATCH(noise_kernel)(frame, noise, frame_number, transfer);
 }
 
 }  // namespace dsv
