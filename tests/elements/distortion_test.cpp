@@ -132,6 +132,20 @@ TEST(Distortions, CostYuvAsMuchLumaPsnrAsRgb) {
   }
 }
 
+TEST(Distortions, OfLightCostYuvAsMuchLumaPsnrAsRgb) {
+  const Picture yuv = Picture::from_rgb("I420", footage(1).front());
+  const Picture rgb = Picture::from_rgb("RGB", yuv.rgb());
+  const auto luma = [](const Picture& picture) {
+    return Picture::from_rgb("I420", picture.rgb()).component(0);
+  };
+  for (const char* fragment :
+       {"dsvdefocus radius=1.2", "dsvbrightness exposure=-1", "dsvnoise shot=0.02"}) {
+    EXPECT_NEAR(psnr(through(fragment, yuv, nullptr).component(0), yuv.component(0)),
+                psnr(luma(through(fragment, rgb, nullptr)), luma(rgb)), 0.3)
+        << fragment;
+  }
+}
+
 TEST(Noise, SpansTheRgbPsnrOfTheRecipe) {
   const Picture clean = Picture::from_rgb("RGB", footage(1).front());
   EXPECT_NEAR(psnr(through("dsvnoise sigma=0.005", clean).rgb(), clean.rgb()), 45.9, 0.1);

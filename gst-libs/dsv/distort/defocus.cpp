@@ -20,6 +20,8 @@ namespace dsv::HWY_NAMESPACE {
 // Vectors that are worked on side by side.
 constexpr ptrdiff_t kAbreast = 4;
 constexpr int kGroup = kAbreast * kFloatLanes;
+// Work goes in tiles, so that the rows which neighbours share stay in the nearest cache.
+constexpr int kTileRows = 16;
 
 int mirrored(int index, int count) {
   if (index >= 0 && index < count) return index;
@@ -32,15 +34,14 @@ class DiscFilter {
   DiscFilter(Size size, double radius, const Transfer& transfer)
       : size_(size),
         disc_(radius),
-        margin_(round_up(disc_.reach, kFloatLanes)),
-        // The sums of one stretch stay in the nearest cache.
-        stretch_(round_up(std::min(size.width, std::max(512, 8 * margin_)), kGroup)),
-        ring_rows_(std::min(size.height, 2 * disc_.reach + 1)),
+        tile_width_(std::max(256, round_up(10 * disc_.reach, kGroup)) -
+                    round_up(2 * disc_.reach, kFloatLanes)),
+        ring_rows_(std::min(size.height, kTileRows + 2 * disc_.reach)),
         ring_pitch_(pitch_for(size.width)),
-        sums_pitch_(pitch_for(stretch_)),
+        sums_pitch_(pitch_for(std::min(size.width, tile_width_))),
         ring_(ring_pitch_ * ring_rows_),
         sums_(sums_pitch_ * (disc_.reach + 1)),
-        window_(2 * disc_.reach + 1),
+        window_(kTileRows + 2 * disc_.reach),
         nearest_levels_(transfer.nearest_levels()) {
     std::ranges::transform(transfer.lights(), shares_.begin(),
                            [&](float light) { return static_cast<float>(light / disc_.area); });
@@ -48,17 +49,21 @@ class DiscFilter {
 
   template <ptrdiff_t kStep>
   void blur(const Frame::Plane& channel) {
-    for (int y = 0, decoded = 0; y < size_.height; ++y) {
-      for (; decoded < std::min(size_.height, y + disc_.reach + 1); ++decoded) {
-        decode<kStep>(channel.data + decoded * channel.stride, ring_row(decoded) + margin_);
+    const int reach = disc_.reach;
+    for (int top = 0, decoded = 0; top < size_.height; top += kTileRows) {
+      const int rows = std::min(kTileRows, size_.height - top);
+      for (; decoded < std::min(size_.height, top + rows + reach); ++decoded) {
+        decode<kStep>(channel.data + decoded * channel.stride, ring_row(decoded) + reach);
       }
-      for (int i = 0; i < std::ssize(window_); ++i) {
-        window_[i] = ring_row(mirrored(y + i - disc_.reach, size_.height));
+      for (int i = 0; i < rows + 2 * reach; ++i) {
+        window_[i] = ring_row(mirrored(top + i - reach, size_.height));
       }
-      for (int left = 0; left < size_.width; left += stretch_) {
-        const int count = std::min(stretch_, size_.width - left);
-        sum_columns(left, count + 2 * margin_);
-        add_columns<kStep>(count, channel.data + y * channel.stride + left * kStep);
+      for (int left = 0; left < size_.width; left += tile_width_) {
+        const int count = std::min(tile_width_, size_.width - left);
+        for (int y = 0; y < rows; ++y) {
+          sum_columns(&window_[reach + y], left, count + 2 * reach);
+          add_columns<kStep>(count, channel.data + (top + y) * channel.stride + left * kStep);
+        }
       }
     }
   }
@@ -67,7 +72,7 @@ class DiscFilter {
   // An odd number of cache lines, so that rows do not compete for a place in the cache.
   ptrdiff_t pitch_for(int width) const {
     constexpr int kLine = HWY_ALIGNMENT / sizeof(float);
-    return round_up(width + 2 * margin_ + kGroup, 2 * kLine) + kLine;
+    return round_up(width + 2 * disc_.reach + kGroup, 2 * kLine) + kLine;
   }
 
   float* ring_row(int y) const { return ring_.data() + y % ring_rows_ * ring_pitch_; }
@@ -82,8 +87,7 @@ class DiscFilter {
   }
 
   // Leaves one row of sums for each of the disc's columns, the outermost first.
-  HWY_NOINLINE void sum_columns(int left, int count) const {
-    const float* const* const centre = window_.data() + disc_.reach;
+  HWY_NOINLINE void sum_columns(const float* const* centre, int left, int count) const {
     const ptrdiff_t pitch = sums_pitch_;
     for (int x = 0; x < count; x += kGroup) {
       const auto load = [&](ptrdiff_t row, ptrdiff_t i) HWY_ATTR {
@@ -126,10 +130,11 @@ class DiscFilter {
     const ptrdiff_t pitch = sums_pitch_;
     const ptrdiff_t reach = disc_.reach;
     for (int x = 0; x < count; x += kGroup) {
-      const float* sums = sums_.data() + reach * pitch + margin_ + x;
+      const float* sums = sums_.data() + reach * pitch + reach + x;
       Floats light[kAbreast];
       HWY_UNROLL(4)
-      for (ptrdiff_t i = 0; i < kAbreast; ++i) light[i] = hn::Load(kFloats, sums + i * kFloatLanes);
+      for (ptrdiff_t i = 0; i < kAbreast; ++i)
+        light[i] = hn::LoadU(kFloats, sums + i * kFloatLanes);
       for (ptrdiff_t distance = 1; distance <= reach; ++distance) {
         sums -= pitch;
         HWY_UNROLL(4)
@@ -149,8 +154,7 @@ class DiscFilter {
 
   Size size_;
   Disc disc_;
-  int margin_;
-  int stretch_;
+  int tile_width_;
   int ring_rows_;
   ptrdiff_t ring_pitch_;
   ptrdiff_t sums_pitch_;

@@ -218,34 +218,39 @@ void edit_blocks_as_rgb(const Frame& frame, const Edit& edit) {
   }
 }
 
+// `rows` are two of luma, Cb and Cr. The vector at block `i` of them is the frame's at `first`.
+template <bool kMayOverflow, class Editor>
+HWY_INLINE void edit_in_rows(const Editor& editor, uint8_t* const* rows, ptrdiff_t i, int first) {
+  constexpr hn::Repartition<uint8_t, decltype(kShorts)> kPairs;
+  const Levels upper = hn::BitCast(kShorts, hn::LoadU(kPairs, rows[0] + 2 * i));
+  const Levels lower = hn::BitCast(kShorts, hn::LoadU(kPairs, rows[1] + 2 * i));
+  Blocks<4> blocks{{low_bytes(upper), high_bytes(upper), low_bytes(lower), high_bytes(lower)},
+                   {load_levels(rows[2] + i), load_levels(rows[3] + i)}};
+  editor.change(blocks, first);
+  HWY_UNROLL(2)
+  for (ptrdiff_t y = 0; y < 2; ++y) {
+    const Levels even = blocks.luma[2 * y];
+    const Levels odd = blocks.luma[2 * y + 1];
+    const Levels pairs = kMayOverflow ? join_bytes(clip(even), clip(odd)) : join_bytes(even, odd);
+    hn::StoreU(hn::BitCast(kPairs, pairs), kPairs, rows[y] + 2 * i);
+    store_levels(blocks.chroma[y], rows[2 + y] + i);
+  }
+}
+
 // Planar 4:2:0 with even sides, which most video is, needs no unpacking.
-template <class Edit>
+template <bool kMayOverflow, class Edit>
 void edit_planes_as_rgb(const Frame& frame, const Edit& edit) {
-  static constexpr hn::Repartition<uint8_t, decltype(kShorts)> kPairs;
   BlockEditor<2, 2, Edit> editor(frame, edit);
   const int length = frame.size.width / 2;
   for (int index = 0; index < frame.size.height / 2; ++index) {
     editor.start_band(index);
-    // Two of luma, with two bytes to a block, and two of chroma.
     uint8_t* const rows[] = {frame.row(0, 2 * index), frame.row(0, 2 * index + 1),
                              frame.row(frame.components[1].plane, index),
                              frame.row(frame.components[2].plane, index)};
-    const auto change = [&](uint8_t* const* at, ptrdiff_t i, int first) HWY_ATTR
-        __attribute__((always_inline)) {
-      const Levels upper = hn::BitCast(kShorts, hn::LoadU(kPairs, at[0] + 2 * i));
-      const Levels lower = hn::BitCast(kShorts, hn::LoadU(kPairs, at[1] + 2 * i));
-      Blocks<4> blocks{{low_bytes(upper), high_bytes(upper), low_bytes(lower), high_bytes(lower)},
-                       {load_levels(at[2] + i), load_levels(at[3] + i)}};
-      editor.change(blocks, first);
-      HWY_UNROLL(2)
-      for (ptrdiff_t y = 0; y < 2; ++y) {
-        const Levels pairs = join_bytes(clip(blocks.luma[2 * y]), clip(blocks.luma[2 * y + 1]));
-        hn::StoreU(hn::BitCast(kPairs, pairs), kPairs, at[y] + 2 * i);
-        store_levels(blocks.chroma[y], at[2 + y] + i);
-      }
-    };
     int done = 0;
-    for (; done + kShortLanes <= length; done += kShortLanes) change(rows, done, done);
+    for (; done + kShortLanes <= length; done += kShortLanes) {
+      edit_in_rows<kMayOverflow>(editor, rows, done, done);
+    }
     if (done == length) continue;
     uint8_t ends[4][2 * kShortLanes] = {};
     uint8_t* const end_rows[] = {ends[0], ends[1], ends[2], ends[3]};
@@ -253,7 +258,7 @@ void edit_planes_as_rgb(const Frame& frame, const Edit& edit) {
     for (int row = 0; row < 4; ++row) {
       std::memcpy(ends[row], rows[row] + bytes(row, done), bytes(row, length - done));
     }
-    change(end_rows, 0, done);
+    edit_in_rows<kMayOverflow>(editor, end_rows, 0, done);
     for (int row = 0; row < 4; ++row) {
       std::memcpy(rows[row] + bytes(row, done), ends[row], bytes(row, length - done));
     }
@@ -265,7 +270,9 @@ template <class Edit>
 void edit_as_rgb(const Frame& frame, const Edit& edit) {
   const bool even = frame.size.width % 2 == 0 && frame.size.height % 2 == 0;
   if (frame.chroma_block.height == 2 && frame.components[1].step == 1 && even) {
-    edit_planes_as_rgb(frame, edit);
+    // Any RGB's luma leaves room to spare in the limited range.
+    if (Edit::kGivesChange || frame.yuv.full_range) return edit_planes_as_rgb<true>(frame, edit);
+    edit_planes_as_rgb<Edit::kGivesChange>(frame, edit);
   } else if (frame.chroma_block.height == 2) {
     edit_blocks_as_rgb<2, 2>(frame, edit);
   } else if (frame.chroma_block.width == 2) {
