@@ -97,10 +97,17 @@ TEST(ByteTrack, CoastsThroughSkippedFramesAndAcrossGapsAlike) {
 }
 
 TEST(ByteTrack, StartsAfreshWithNewIdsAfterASeek) {
-  for (const int frame : {3, 10, kMaxFrameNumber}) {
+  for (const int frame : {3, 9, kMaxFrameNumber}) {
     ByteTrack tracker = following_a_walker(10);
     EXPECT_THAT(ids(see(tracker, frame, {walker(10)})), ElementsAre(2)) << frame;
   }
+}
+
+TEST(ByteTrack, CountsARepeatedFrameOnce) {
+  ByteTrack tracker = following_a_walker(10);
+  const Boxes both{walker(11), walker(11, 0.9F, 500)};
+  const Boxes tracks = see(tracker, 11, both);
+  EXPECT_EQ(see(tracker, 11, both), tracks);
 }
 
 TEST(ByteTrack, ReadsScoresOnTheirDetectorsScale) {

@@ -69,8 +69,10 @@ void ByteTrack::configure(const ByteTrackSettings& settings) {
 }
 
 Boxes ByteTrack::update(int frame_number, const Boxes* detections) {
-  advance_to(frame_number);
-  if (detections != nullptr) examine(*detections);
+  if (frame_number != frame_number_) {
+    advance_to(frame_number);
+    if (detections != nullptr) examine(*detections);
+  }
   Boxes people;
   for (const Track& track : tracks_) {
     if (track.id == 0 || track.misses > 0) continue;

@@ -32,8 +32,9 @@ class ByteTrack {
   void configure(const ByteTrackSettings& settings);
 
   // The people on this frame by rising id, from 1, each with its last detection's score.
-  // `detections` is null if the detector skipped the frame. Frame numbers may have gaps; one that
-  // does not rise ends all tracks. Throws for more than kMostDetections confident ones.
+  // `detections` is null if the detector skipped the frame. Frame numbers count from 1 and may have
+  // gaps; a repeat gives the same boxes again, and a step back ends all tracks. Throws for more
+  // than kMostDetections confident boxes.
   Boxes update(int frame_number, const Boxes* detections);
 
   static constexpr size_t kMostDetections = 5000;
