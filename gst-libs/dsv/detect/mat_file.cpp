@@ -1,128 +1,38 @@
 #include "dsv/detect/mat_file.h"
 
-#include <matio.h>
-
 #include <algorithm>
 #include <cmath>
-#include <fstream>
-#include <span>
+
+#include "dsv/support/module.h"
 
 namespace dsv {
-namespace {
 
-constexpr uintmax_t kMaxMegabytes = 256;
-
-// matio reports damage only to its log, and may still return what it read up to there.
-thread_local bool damaged = false;
-void note_damage(int level, char* /*message*/) {
-  damaged |= (level & (MATIO_LOG_LEVEL_ERROR | MATIO_LOG_LEVEL_CRITICAL)) != 0;
-}
-
-// matio does not notice a cut within the last array. In version 5, each variable gives its length.
-bool ends_within_a_variable(const fs::path& path, uintmax_t bytes) {
-  constexpr uintmax_t kHeaderBytes = 128;
-  std::ifstream file(path, std::ios::binary);
-  uintmax_t end = kHeaderBytes;
-  for (std::array<uint32_t, 2> type_and_length{}; end < bytes;
-       end += sizeof type_and_length + type_and_length[1])
-    file.seekg(static_cast<std::streamoff>(end))
-        .read(reinterpret_cast<char*>(&type_and_length), sizeof type_and_length);
-  return end > bytes;
-}
-
-template <class Stored>
-std::vector<double> widen(const matvar_t& value, size_t count) {
-  if (value.data == nullptr || value.nbytes < count * sizeof(Stored)) return {};
-  const std::span stored(static_cast<const Stored*>(value.data), count);
-  return {stored.begin(), stored.end()};
-}
-
-std::vector<double> widen(const matvar_t& value, size_t count) {
-  switch (value.data_type) {
-    case MAT_T_DOUBLE:
-      return widen<double>(value, count);
-    case MAT_T_SINGLE:
-      return widen<float>(value, count);
-    case MAT_T_INT32:
-      return widen<int32_t>(value, count);
-    case MAT_T_UINT32:
-      return widen<uint32_t>(value, count);
-    case MAT_T_INT64:
-      return widen<int64_t>(value, count);
-    case MAT_T_UINT16:
-    case MAT_T_UTF16:
-      return widen<uint16_t>(value, count);
-    case MAT_T_UINT8:
-    case MAT_T_UTF8:
-      return widen<uint8_t>(value, count);
-    default:
-      return {};
-  }
-}
-
-}  // namespace
-
-MatValue MatValue::read(const fs::path& path, const std::string& variable) {
-  std::error_code failure;
-  const uintmax_t bytes = fs::file_size(path, failure);
-  if (failure) throw Error("{}", failure.message());
-  if (bytes > kMaxMegabytes << 20) throw Error("it is over the limit of {} MB", kMaxMegabytes);
-  [[maybe_unused]] static const int kLogging = Mat_LogInitFunc("dsv", note_damage);
-  damaged = false;
-  const Owned<mat_t, Mat_Close> file(Mat_Open(path.c_str(), MAT_ACC_RDONLY));
-  if (!file) throw Error("it is not a MATLAB file");
-  if (Mat_GetVersion(file.get()) == MAT_FT_MAT5 && ends_within_a_variable(path, bytes))
-    throw Error("it is cut short");
-  std::shared_ptr<matvar_t> value(Mat_VarRead(file.get(), variable.c_str()), Mat_VarFree);
-  if (damaged) throw Error("it is damaged");
-  if (!value) throw Error("it has no whole variable \"{}\"", variable);
-  return {std::move(value), variable};
+MatNode read_mat_variable(const fs::path& path, const std::string& variable) {
+  MatNode value;
+  Module::require("matlab").entry<ReadMat>("dsv_read_mat")(path, variable, value);
+  return value;
 }
 
 void MatValue::refuse(std::string_view reason) const { throw Error("{} {}", name_, reason); }
 
-MatValue MatValue::child(matvar_t* value, std::string name) const {
-  if (value == nullptr) throw Error("{} is missing", name);
-  return {{value_, value}, std::move(name)};
-}
-
-size_t MatValue::count() const {
-  if (!whole_) return 1;
-  if (value_->rank <= 0 || value_->dims == nullptr) return 0;
-  size_t product = 1;
-  for (const size_t side : std::span(value_->dims, value_->rank)) product *= side;
-  return product;
-}
-
-int MatValue::rows() const { return count() == 0 ? 0 : static_cast<int>(value_->dims[0]); }
-
 MatValue MatValue::at(size_t index) const {
-  if (index >= count() || value_->data == nullptr)
-    refuse(fmt::format("has no element {}", index + 1));
   std::string name = fmt::format("{}({})", name_, index + 1);
-  if (value_->class_type == MAT_C_STRUCT) return {value_, std::move(name), element_ + index, false};
-  if (value_->class_type != MAT_C_CELL) refuse("is not an array of cells or structs");
-  return child(Mat_VarGetCell(value_.get(), static_cast<int>(index)), std::move(name));
-}
-
-bool MatValue::has(const char* field) const {
-  return value_->class_type == MAT_C_STRUCT && count() > 0 && value_->data != nullptr &&
-         Mat_VarGetStructFieldByName(value_.get(), field, element_) != nullptr;
+  if (node_->kind == MatNode::Kind::kStruct && index == 0) return {*node_, std::move(name)};
+  if (index >= node_->items.size()) refuse(fmt::format("has no element {}", index + 1));
+  return {node_->items[index], std::move(name)};
 }
 
 MatValue MatValue::operator[](const char* field) const {
-  return child(has(field) ? Mat_VarGetStructFieldByName(value_.get(), field, element_) : nullptr,
-               fmt::format("{}.{}", name_, field));
+  if (!has(field)) throw Error("{}.{} is missing", name_, field);
+  return {node_->fields.at(field), fmt::format("{}.{}", name_, field)};
 }
 
 std::vector<double> MatValue::numbers() const {
-  const bool plain = value_->class_type >= MAT_C_DOUBLE && value_->class_type <= MAT_C_UINT64 &&
-                     value_->isComplex == 0;
-  std::vector<double> values = plain ? widen(*value_, count()) : std::vector<double>();
   const auto fits_a_float = [](double value) { return std::abs(value) < 1e30; };
-  if (values.size() != count() || !std::ranges::all_of(values, fits_a_float))
+  if (node_->kind == MatNode::Kind::kText || node_->numbers.size() != count() ||
+      !std::ranges::all_of(node_->numbers, fits_a_float))
     refuse("does not hold finite numbers");
-  return values;
+  return node_->numbers;
 }
 
 std::vector<double> MatValue::numbers(size_t wanted) const {
@@ -156,9 +66,9 @@ Size MatValue::size(int lowest, int highest) const {
 }
 
 std::string MatValue::text() const {
-  if (value_->class_type != MAT_C_CHAR) refuse("is not text");
+  if (node_->kind != MatNode::Kind::kText) refuse("is not text");
   std::string letters;
-  for (const double code : widen(*value_, count()))
+  for (const double code : node_->numbers)
     letters += code >= ' ' && code <= '~' ? static_cast<char>(code) : '?';
   return letters;
 }

@@ -1,26 +1,24 @@
 #pragma once
 
-#include <memory>
 #include <string>
 #include <vector>
 
 #include "dsv/image/size.h"
-#include "dsv/support/files.h"
-
-struct matvar_t;
+#include "dsv/modules/matlab.h"
 
 namespace dsv {
 
-// A value in a MATLAB file. Each accessor throws, naming the value, if it is of another kind.
+// A view of a value in a MATLAB file. Each accessor throws, naming the value, if it is of another
+// kind.
 class MatValue {
  public:
-  static MatValue read(const fs::path& path, const std::string& variable);
+  MatValue(const MatNode& node, std::string name) : node_(&node), name_(std::move(name)) {}
 
-  size_t count() const;
-  int rows() const;
+  size_t count() const { return node_->count; }
+  int rows() const { return static_cast<int>(node_->rows); }
   // An element of a cell array or of a struct array, from 0.
   MatValue at(size_t index) const;
-  bool has(const char* field) const;
+  bool has(const char* field) const { return node_->fields.contains(field); }
   MatValue operator[](const char* field) const;
 
   // Finite, column by column. With a count, there have to be just so many.
@@ -36,22 +34,19 @@ class MatValue {
   [[noreturn]] void refuse(std::string_view reason) const;
 
  private:
-  MatValue(std::shared_ptr<matvar_t> value, std::string name, size_t element = 0, bool whole = true)
-      : value_(std::move(value)), name_(std::move(name)), element_(element), whole_(whole) {}
-  MatValue child(matvar_t* value, std::string name) const;
-
-  std::shared_ptr<matvar_t> value_;  // Keeps the whole variable alive.
+  const MatNode* node_;
   std::string name_;
-  size_t element_;  // Of a struct array, unless `whole_`.
-  bool whole_;
 };
+
+MatNode read_mat_variable(const fs::path& path, const std::string& variable);
 
 // Gives `parse` the file's variable, and puts the file's name and its expected `kind` in errors.
 template <class Parse>
 auto read_mat_model(const fs::path& path, const std::string& variable, std::string_view kind,
                     const Parse& parse) {
   try {
-    return parse(MatValue::read(path, variable));
+    const MatNode whole = read_mat_variable(path, variable);
+    return parse(MatValue(whole, variable));
   } catch (const Error& error) {
     throw Error("cannot use {} as {}: {}", path.string(), kind, error.what());
   }

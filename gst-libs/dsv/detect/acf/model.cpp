@@ -116,8 +116,9 @@ Model read_model(const fs::path& path, float leaf_offset) {
     const MatValue suppression = options["pNms"];
     require_text(suppression["type"], "maxg");
     model.max_overlap = suppression["overlap"].number(0, 1);
-    if (suppression["ovrDnm"].text() != "min") {
-      require_text(suppression["ovrDnm"], "union");
+    for (const char* other : {"thr", "maxn", "resize"}) require_empty(suppression, other);
+    if (!suppression.has("ovrDnm") || suppression["ovrDnm"].text() != "min") {
+      if (suppression.has("ovrDnm")) require_text(suppression["ovrDnm"], "union");
       model.overlap_of = OverlapOf::kUnion;
     }
     model.trees =
