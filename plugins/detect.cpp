@@ -104,6 +104,11 @@ class DetectFilter : public Filter, public HasSettings<Settings> {
     image_ = {};
   }
 
+  void finish(bool /*complete*/) override {
+    if (const std::string text = detector_ ? detector_->closing_warning() : ""; !text.empty())
+      warn(text);
+  }
+
   void configure(const Settings& now) {
     const DetectorSettings wanted{
         .threshold = threshold_if_set(now.threshold),
@@ -119,7 +124,7 @@ class DetectFilter : public Filter, public HasSettings<Settings> {
     if (kind.family != Family::kProgram && wanted.program != ProgramSettings{})
       throw Error("command and timeout are for detector=exec, not {}", kind.name);
     DetectorSettings resolved = wanted;
-    resolved.model = resolve_model(kind, wanted.model);
+    resolved.model = resolve_model(kind, with_home(wanted.model));
     detector_ = kind.make(resolved);
     scores_ = kind.scores;
     name_ = now.detector;

@@ -294,3 +294,28 @@ def test_a_fragment_that_moves_or_loses_frames_fails_by_itself():
     assert "can move the picture" in flipped["reference"]["error"]
     assert "no region arrived on any frame" in trusted["warnings"]
     assert "drops or repeats frames" in lossy["reference"]["error"]
+
+
+def test_a_file_that_a_command_names_may_not_change_during_the_study():
+    Path("weights").write_text("1")
+    spec = "exec:" + oracle("open('weights', 'a').write('1')") + " weights"
+    said = study("--detector", spec, "--frames", "1", recipe="one.toml", ok=False).stderr
+    assert "weights changed during the study" in said
+
+
+def test_a_folder_that_a_command_names_is_in_the_key():
+    Path("checkpoint").mkdir()
+    for weights, reused in (("1", 0), ("1", 2), ("2", 0)):
+        Path("checkpoint/weights").write_text(weights)
+        done = study(
+            "--detector", f"exec:{oracle()} checkpoint", "--frames", "1", recipe="one.toml"
+        )
+        assert f"{reused} of them done already" in done.stderr
+
+
+def test_what_the_examples_imports_print_is_no_answer():
+    example = (ROOT / "pipelines/examples/detect.py").read_text()
+    Path("noisy.py").write_text(
+        example.replace("import numpy", "os.write(1, b'loading\\n')\nimport numpy")
+    )
+    study("--detector", f"exec:{sys.executable} noisy.py", "--frames", "1", recipe="one.toml")

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "dsv/support/module.h"
-#include "support/harness.h"
+#include "support/detectors.h"
 
 namespace dsv::test {
 namespace {
@@ -27,12 +27,6 @@ RgbImage scene() {
   return to_image(rgb);
 }
 
-std::unique_ptr<Detector> make(std::string_view name, DetectorSettings settings) {
-  const DetectorKind& kind = find_detector(name);
-  settings.model = resolve_model(kind, settings.model);
-  return kind.make(settings);
-}
-
 void expect_boxes(const Boxes& found, const Boxes& expected) {
   ASSERT_EQ(found.size(), expected.size());
   for (size_t i = 0; i < found.size(); ++i) {
@@ -49,7 +43,7 @@ class Runtime : public testing::TestWithParam<std::string> {
 
   std::unique_ptr<Detector> open(const std::string& model, NetworkSettings own = {}) const {
     own.runtime = GetParam();
-    return make("onnx", {.model = model, .network = own});
+    return make_named("onnx", {.model = model, .network = own});
   }
   Boxes run(const std::string& name, const NetworkSettings& own = {}) const {
     return open(graph(name), own)->detect(scene());
@@ -61,6 +55,20 @@ class Runtime : public testing::TestWithParam<std::string> {
 
 INSTANTIATE_TEST_SUITE_P(Networks, Runtime, testing::Values("opencv", "onnxruntime"),
                          [](const auto& each) { return each.param; });
+
+TEST_P(Runtime, RefusesValuesInAnotherUnit) {
+  EXPECT_THAT(refusal("yolov8", {.deviation = "0.229,0.224,0.225"}), HasSubstr("by 255"));
+  EXPECT_THAT(failure_of([] { make_named("onnx", {.threshold = 50, .model = graph("yolov8")}); }),
+              HasSubstr("from 0 to 1"));
+}
+
+TEST_P(Runtime, SaysIfItWasOnlySureOfOtherClasses) {
+  for (const int person_class : {-1, 40}) {
+    const auto detector = open(graph("end-to-end"), {.person_class = person_class});
+    detector->detect(scene());
+    EXPECT_EQ(detector->closing_warning().empty(), person_class < 0);
+  }
+}
 
 TEST_P(Runtime, TellsEachLayoutAndFeedsItAsItWasTrained) {
   for (const auto& [name, fixed] : std::map<std::string, Box>{{"yolov5", kCentred},
@@ -118,10 +126,12 @@ TEST_P(Runtime, NamesAFileThatIsCutShortOrForeign) {
 
 TEST(Networks, OnnxRuntimeTakesOtherInputsAndExternalWeights) {
   if (!Module::find("onnxruntime")) GTEST_SKIP() << "this build has no onnxruntime";
-  expect_boxes(make("onnx", {.model = graph("bytes-nhwc")})->detect(scene()), {kTarget, kCentred});
-  expect_boxes(make("onnx", {.model = graph("sized")})->detect(scene()), {kTarget, kStretched});
+  expect_boxes(make_named("onnx", {.model = graph("bytes-nhwc")})->detect(scene()),
+               {kTarget, kCentred});
+  expect_boxes(make_named("onnx", {.model = graph("sized")})->detect(scene()),
+               {kTarget, kStretched});
   // This one's metadata calls class 1 the person.
-  const auto detector = make("onnx", {.model = graph("external")});
+  const auto detector = make_named("onnx", {.model = graph("external")});
   expect_boxes(detector->detect(scene()), {{160, 16, 80, 40, 0.95F}});
   DetectorInputs inputs;
   detector->add_inputs(inputs);
@@ -131,7 +141,7 @@ TEST(Networks, OnnxRuntimeTakesOtherInputsAndExternalWeights) {
 TEST(Networks, ThresholdAndMinHeightDropBoxes) {
   for (DetectorSettings settings : {DetectorSettings{.threshold = 0.5F}, {.min_height = 40}}) {
     settings.model = graph("detr");
-    expect_boxes(make("onnx", settings)->detect(scene()), {kTarget});
+    expect_boxes(make_named("onnx", settings)->detect(scene()), {kTarget});
   }
 }
 
@@ -156,7 +166,7 @@ TEST(Networks, PublishedOnesFindPeopleInFramesOfAnySize) {
   for (const char* name : {"yolox-nano", "yolo-fastest"}) {
     SKIP_WITHOUT_MODEL(name);
     SCOPED_TRACE(name);
-    const auto detector = make(name, {});
+    const auto detector = make_named(name, {});
     const Boxes people = detector->detect(frame);
     EXPECT_TRUE(std::ranges::any_of(people, [](const Box& box) {
       return box.score > 0.5 && intersection_over_union(box, {499, 158, 31, 75}) > 0.6;
@@ -167,7 +177,7 @@ TEST(Networks, PublishedOnesFindPeopleInFramesOfAnySize) {
       EXPECT_TRUE(found.empty() || found[0].score < 0.5) << size.text();
     }
     EXPECT_EQ(detector->detect(frame), people);
-    EXPECT_EQ(make(name, {.threads = 2})->detect(frame), people);
+    EXPECT_EQ(make_named(name, {.threads = 2})->detect(frame), people);
   }
   EXPECT_EQ(cv::getNumThreads(), opencv_threads);
 }
@@ -180,7 +190,7 @@ TEST(Networks, DarknetNamesAFileThatIsCutShortOrMissing) {
   const std::string config = read_file(files[1], 1);
   const Scratch scratch;
   const std::string model = scratch.write("own.weights", weights);
-  const auto refusal = [&] { return failure_of([&] { make(kind.name, {.model = model}); }); };
+  const auto refusal = [&] { return failure_of([&] { make_named(kind.name, {.model = model}); }); };
   EXPECT_THAT(refusal(), HasSubstr("own.cfg"));
   scratch.write("own.cfg", config.substr(0, config.size() / 3));
   EXPECT_THAT(refusal(), HasSubstr("own.cfg"));

@@ -76,6 +76,8 @@ class Detector {
   }
   // The height of the smallest box that detect() can give.
   virtual float smallest_height() const = 0;
+  // What the user should know once the stream has ended; empty if nothing.
+  virtual std::string closing_warning() const { return {}; }
   // Adds what it uses beyond the files of its model.
   virtual void add_inputs(DetectorInputs& /*inputs*/) const {}
 };

@@ -44,6 +44,10 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
+std::string with_home(const std::string& path) {
+  return path.starts_with("~/") ? g_get_home_dir() + path.substr(1) : path;
+}
+
 std::string one_line(std::string text) {
   std::ranges::replace_if(
       text, [](char c) { return g_ascii_iscntrl(c); }, ' ');

@@ -10,6 +10,8 @@ namespace dsv {
 std::string_view trim(std::string_view text, std::string_view blanks = " \t\r\n");
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string lower_case(std::string_view text);
+// With the home folder for a leading ~/, which a shell leaves alone within a word.
+std::string with_home(const std::string& path);
 // With spaces for line breaks and other control characters.
 std::string one_line(std::string text);
 

@@ -60,15 +60,18 @@ ImageList list_images(const std::vector<std::string>& folders) {
   ImageList list;
   for (const std::string& folder : folders) {
     std::error_code failure;
-    fs::recursive_directory_iterator entry(folder, failure);
+    fs::recursive_directory_iterator entry(folder, fs::directory_options::follow_directory_symlink,
+                                           failure);
     if (failure) throw Error("cannot read the folder {}: {}", folder, failure.message());
     std::set<fs::path> found;
+    std::set<fs::path> seen{fs::canonical(folder)};
     for (; entry != fs::end(entry); ++entry) {
       const fs::path& path = entry->path();
       if (path.filename().string().starts_with('.')) {
         entry.disable_recursion_pending();
       } else if (entry->is_directory()) {
-        continue;
+        // A link may lead back up.
+        if (!seen.insert(fs::canonical(path)).second) entry.disable_recursion_pending();
       } else if (extensions.contains(lower_case(path.extension().string())) && !entry->is_other()) {
         found.insert(path);
       } else {

@@ -7,17 +7,12 @@
 
 #include "dsv/detect/hog/window_scores.h"
 #include "dsv/detect/suppress.h"
-#include "support/harness.h"
+#include "support/detectors.h"
 
 namespace dsv::test {
 namespace {
 
 constexpr float kAnyScore = -1000;
-
-const cv::Mat3b& frame_100() {
-  static const cv::Mat3b frame = footage(101).back();
-  return frame;
-}
 
 cv::Mat3b as_bgr(const cv::Mat3b& rgb) {
   cv::Mat3b bgr;

@@ -70,7 +70,10 @@ void Feed::follow(const Conventions& conventions) {
 
   const auto mean = per_channel("mean", conventions.mean);
   const auto deviation = per_channel("std", conventions.deviation);
-  if (std::ranges::min(deviation) <= 0) throw Error("std has to be above 0");
+  if (std::ranges::min(deviation) < 1)
+    throw Error(
+        "std has to be 1 or more: levels run from 0 to 255, so multiply a mean and std for 0 to 1 "
+        "by 255");
   // A graph that takes bytes normalises them itself.
   const bool bytes = declared_[picture_].integers;
   for (size_t channel = 0; channel < normalised_.size(); ++channel) {

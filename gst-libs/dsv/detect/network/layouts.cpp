@@ -23,12 +23,14 @@ struct Table {
   int64_t rows;
   int64_t columns;
   bool transposed = false;
+  int first_box_column = 0;
 
   float at(int64_t row, int64_t column) const {
     return tensor->values[transposed ? column * rows + row : row * columns + column];
   }
   std::array<float, 4> box(int64_t row) const {
-    return {at(row, 0), at(row, 1), at(row, 2), at(row, 3)};
+    const int first = first_box_column;
+    return {at(row, first), at(row, first + 1), at(row, first + 2), at(row, first + 3)};
   }
   Table turned() const { return {tensor, columns, rows, !transposed}; }
   bool named(std::string_view word) const {
@@ -159,16 +161,49 @@ std::optional<float> score_if(bool wanted, float score) {
   return wanted ? std::optional(score) : std::nullopt;
 }
 
-Candidates read_end_to_end(const Question& question) {
-  constexpr std::string_view kExpected = "one output [1, N, 6] of box, score and class";
-  constexpr int kClassColumn = kBoxColumns + 1;
-  const Table table = only_table(question, kBoxColumns + 1, kExpected);
-  const auto person = static_cast<float>(std::max(question.person_class, 0));
-  return each_row(table, false, [&](int64_t row) {
-    const float kind = table.columns > kClassColumn ? table.at(row, kClassColumn) : person;
-    require_fit(kind == std::round(kind), kExpected);
-    return score_if(kind == person, table.at(row, kBoxColumns));
+// Each row has one class, and the network has done its own suppression.
+template <class ClassOf>
+Candidates rows_of_class(const Table& boxes, int person, const ClassOf& class_of,
+                         const Table& scores, int score_column) {
+  std::map<int, int> confident;
+  Candidates found = each_row(boxes, false, [&](int64_t row) {
+    const float kind = class_of(row);
+    require_fit(kind == std::round(kind) && std::abs(kind) < 1e6F, "whole numbers for classes");
+    const float score = scores.at(row, score_column);
+    if (score >= 0.5F) ++confident[static_cast<int>(kind)];
+    return score_if(static_cast<int>(kind) == person, score);
   });
+  found.confident_by_class = std::move(confident);
+  found.person_class = person;
+  return found;
+}
+
+// YOLOv7's rows are batch, box, class and score.
+bool has_batch_column(const Table& table) {
+  return table.tensor->shape.size() == 2 && table.columns == kBoxColumns + 3;
+}
+
+Candidates read_end_to_end(const Question& question) {
+  constexpr int kClassColumn = kBoxColumns + 1;
+  const std::vector<Table> tables = tables_in(question.outputs);
+  const bool labels_apart = tables.size() == 2 && tables[0].columns == kClassColumn &&
+                            std::ssize(tables[1].tensor->values) == tables[0].rows;
+  const Table table = labels_apart ? tables[0]
+                                   : only_table(question, kClassColumn,
+                                                "one output [1, N, 6] of box, score and class");
+  const int person = std::max(question.person_class, 0);
+  const auto class_of = [&](int64_t row) {
+    if (labels_apart) return tables[1].tensor->values[row];
+    return table.columns > kClassColumn ? table.at(row, kClassColumn) : static_cast<float>(person);
+  };
+  Table boxes = table;
+  boxes.first_box_column = has_batch_column(table) ? 1 : 0;
+  Candidates found = rows_of_class(boxes, person, class_of, table,
+                                   has_batch_column(table) ? kClassColumn + 1 : kBoxColumns);
+  require_fit(
+      std::ranges::none_of(found.all, [](const Candidate& each) { return each.score > 1.001F; }),
+      "scores from 0 to 1");
+  return found;
 }
 
 // Outputs that hold boxes, scores and perhaps classes apart.
@@ -211,21 +246,36 @@ std::optional<Parts> parts_in(const Tensors& outputs) {
   return Parts{*boxes, tables[0], labels};
 }
 
+bool sums_to_one(const Table& scores) {
+  for (int64_t row = 0; row < scores.rows; ++row) {
+    float sum = 0;
+    for (int64_t column = 0; column < scores.columns; ++column) sum += scores.at(row, column);
+    if (std::abs(sum - 1) > 1e-3F) return false;
+  }
+  return scores.rows > 0;
+}
+
 Candidates read_boxes(const Question& question) {
   const std::optional<Parts> parts = parts_in(question.outputs);
   require_fit(parts.has_value(), "boxes [N, 4], scores [N] and perhaps labels [N]");
   const Table& scores = parts->scores;
   if (scores.columns > 1) {
+    if (question.person_class < 0 && sums_to_one(scores))
+      throw Error("its classes' scores sum to 1, so one may be the background; set person-class");
     const int64_t person = class_column(question, scores, 0);
     return each_row(parts->boxes, true, [&](int64_t row) { return scores.at(row, person); });
   }
-  // torchvision, which has no batch in its outputs, counts the background as class 0.
-  const int usual = parts->boxes.tensor->shape.size() == 2 ? 1 : 0;
-  const auto person =
-      static_cast<float>(question.person_class >= 0 ? question.person_class : usual);
-  return each_row(parts->boxes, false, [&](int64_t row) {
-    return score_if(!parts->labels || parts->labels->at(row, 0) == person, scores.at(row, 0));
-  });
+  // torchvision, which has no batch in its outputs, and TensorFlow count the background as class 0.
+  const bool has_background = parts->labels && (parts->boxes.tensor->shape.size() == 2 ||
+                                                parts->labels->named("detection_classes"));
+  const int person = question.person_class >= 0 ? question.person_class : has_background ? 1 : 0;
+  const auto class_of = [&](int64_t row) {
+    return parts->labels ? parts->labels->at(row, 0) : static_cast<float>(person);
+  };
+  Candidates found = rows_of_class(parts->boxes, person, class_of, scores, 0);
+  if (question.person_class < 0 && has_background && found.confident_by_class.contains(0))
+    throw Error("it finds class 0, which its family keeps for the background; set person-class");
+  return found;
 }
 
 template <float (*probability)(const Table&, int64_t, int64_t)>
@@ -265,15 +315,30 @@ constexpr std::array kLayouts{
     Layout{"darknet", {"none", "cxcywh-relative"}, read_darknet},
 };
 
+bool all_shares(const Table& table, int64_t first_column, int64_t end_column) {
+  for (int64_t row = 0; row < table.rows; ++row) {
+    for (int64_t column = first_column; column < end_column; ++column) {
+      if (table.at(row, column) < 0 || table.at(row, column) > 1) return false;
+    }
+  }
+  return true;
+}
+
+// Other heads have a row for each cell too: with scores first, or boxes as shares of the input.
+bool looks_like_yolox(const Table& table, Size input) {
+  return has_cell_offsets(table, input) && !all_shares(table, 0, kBoxColumns) &&
+         all_shares(table, kBoxColumns, table.columns);
+}
+
 std::string_view layout_of(const Table& table, Size input) {
   if (table.rows > kBoxColumns && table.columns > kBoxColumns + 2 && is_grid(table.columns, input))
     return "yolov8";
   if (table.columns <= kBoxColumns) return {};
   // With centres in pixels, it could be YOLOX, YOLOv6 or a turned YOLOv8, whose inputs differ.
-  if (is_grid(table.rows, input)) return has_cell_offsets(table, input) ? "yolox" : "";
+  if (is_grid(table.rows, input)) return looks_like_yolox(table, input) ? "yolox" : "";
   if (table.rows % kAnchorsPerCell == 0 && is_grid(table.rows / kAnchorsPerCell, input))
     return "yolov5";
-  return table.columns <= kBoxColumns + 2 ? "end-to-end" : "";
+  return table.columns <= kBoxColumns + 2 || has_batch_column(table) ? "end-to-end" : "";
 }
 
 std::string_view layout_of(const Parts& parts) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 
 #include "dsv/detect/network/network.h"
 #include "dsv/image/size.h"
@@ -24,6 +25,9 @@ struct Candidate {
 struct Candidates {
   std::vector<Candidate> all;
   bool overlapping = false;  // Whether the network leaves suppression to us.
+  // If each row has one class: how many of each score 0.5 or more, and which was taken.
+  std::map<int, int> confident_by_class;
+  int person_class = 0;
 };
 
 struct Question {

@@ -81,6 +81,9 @@ class NetworkDetector : public Detector {
               graph_.least_side),
         person_class_(own_.person_class >= 0 ? own_.person_class
                                              : listed_person_class(graph_.header)) {
+    if (settings.threshold > 1.0F)
+      throw Error("threshold={} is above all its scores, which run from 0 to 1",
+                  *settings.threshold);
     const std::string_view layout = chosen_or(own_.layout, graph_.layout);
     if (!layout.empty()) layout_ = &find_layout(layout);
     const Tensors outputs = open_and_try();
@@ -113,6 +116,16 @@ class NetworkDetector : public Detector {
 
   float smallest_height() const override { return static_cast<float>(settings_.min_height); }
 
+  std::string closing_warning() const override {
+    if (confident_by_class_.empty() || confident_by_class_.contains(class_taken_)) return {};
+    const auto commonest = std::ranges::max_element(confident_by_class_, {},
+                                                    [](const auto& entry) { return entry.second; });
+    return fmt::format(
+        "it was never sure of class {}, which is taken for people, but {} times of class {}; if "
+        "those are the people, set person-class",
+        class_taken_, commonest->second, commonest->first);
+  }
+
   void add_inputs(DetectorInputs& inputs) const override {
     std::ranges::copy(graph_.header.weight_files, std::back_inserter(inputs.models));
     inputs.code.push_back(graph_.runtime.path());
@@ -139,15 +152,19 @@ class NetworkDetector : public Detector {
     }
   }
 
-  Boxes read(const Tensors& outputs) const {
+  Boxes read(const Tensors& outputs) {
     Candidates found = layout_->read({outputs, feed_.size(), person_class_});
+    for (const auto& [kind, count] : found.confident_by_class) confident_by_class_[kind] += count;
+    class_taken_ = found.person_class;
     const float threshold = settings_.threshold.value_or(kDefaultThreshold);
     for (const Candidate& candidate : found.all) {
       if (!std::isfinite(candidate.score)) throw Error("a score is not a number");
     }
     std::erase_if(found.all, [&](const Candidate& each) { return each.score < threshold; });
     if (own_.box_format.empty() && !format_->relative() && look_relative(found.all))
-      throw Error("its boxes are not in pixels; set box-format, such as cxcywh-relative");
+      throw Error(
+          "its boxes are not in pixels; set box-format to cxcywh-relative, xyxy-relative or, for "
+          "TensorFlow, yxyx-relative");
     Boxes boxes = format_->boxes(found.all, feed_.size());
     sort_by_falling_score(boxes);
     boxes.resize(std::min(boxes.size(), kMostCandidates));
@@ -161,6 +178,8 @@ class NetworkDetector : public Detector {
   Graph graph_;
   Feed feed_;
   int person_class_;
+  std::map<int, int64_t> confident_by_class_;
+  int class_taken_ = 0;
   const Layout* layout_ = nullptr;
   std::optional<BoxFormat> format_;
   std::unique_ptr<Network> network_;

@@ -76,14 +76,42 @@ Boxes read_answer(std::string_view line, int frame) {
   throw Error("printed `{}`, but {}", excerpt(line), fault);
 }
 
+std::vector<std::string> with_homes(std::vector<std::string> words) {
+  std::ranges::transform(words, words.begin(), with_home);
+  return words;
+}
+
+// A checkpoint may be a folder. One that holds the working folder, or very much, is none.
+std::vector<fs::path> files_named_by(const fs::path& path) {
+  constexpr size_t kMostEntries = 1000;
+  std::error_code none;
+  if (fs::is_regular_file(path, none) && !is_stream(path)) return {path};
+  if (!fs::is_directory(path, none)) return {};
+  const fs::path folder = fs::canonical(path);
+  if (const fs::path here = fs::current_path();
+      std::ranges::mismatch(folder, here).in1 == folder.end())
+    return {};
+  std::vector<fs::path> files;
+  size_t entries = 0;
+  for (const auto& entry :
+       fs::recursive_directory_iterator(path, fs::directory_options::skip_permission_denied)) {
+    if (++entries > kMostEntries) return {};
+    if (entry.is_regular_file() && entry.path().extension() != ".pyc") files.push_back(entry);
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
 class ProgramDetector : public Detector {
  public:
   explicit ProgramDetector(DetectorSettings settings)
       : settings_(std::move(settings)),
-        words_(words_of(settings_.program.command)),
+        words_(with_homes(words_of(settings_.program.command))),
         executable_(take_string(g_find_program_in_path(words_[0].c_str()))) {
     if (executable_.empty())
-      throw Error("there is no program \"{}\", or it is not executable", excerpt(words_[0]));
+      throw Error(
+          "there is no program \"{}\", or it is not executable{}", excerpt(words_[0]),
+          words_[0].find('=') != std::string::npos ? "; to set a variable, start with env" : "");
   }
 
   ~ProgramDetector() override {
@@ -112,9 +140,9 @@ class ProgramDetector : public Detector {
     inputs.code.push_back(executable_);
     for (const std::string& word : std::span(words_).subspan(1)) {
       for (const std::string& path : {word, word.substr(word.find('=') + 1)}) {
-        if (std::error_code none; !fs::is_regular_file(path, none) || is_stream(path)) continue;
-        inputs.code.emplace_back(path);
-        break;
+        const std::vector<fs::path> files = files_named_by(path);
+        inputs.code.insert(inputs.code.end(), files.begin(), files.end());
+        if (!files.empty()) break;
       }
     }
   }
