@@ -25,11 +25,11 @@ threads_dep = dependency('threads')
 # Debian has a pkg-config file only for the whole of OpenCV, which is many times what we use.
 opencv_whole = dependency('opencv4', required: false, include_type: 'system')
 opencv_deps = {}
-foreach wanted : ['dnn', 'objdetect']
+foreach wanted : ['dnn', 'objdetect', 'tracking']
   opencv_libraries = [opencv_whole]
   if not opencv_whole.found()
     opencv_libraries = [declare_dependency(compile_args: ['-isystem', '/usr/include/opencv4'])]
-    foreach module : ['core', 'imgproc', wanted]
+    foreach module : ['core', 'imgproc', wanted] + (wanted == 'tracking' ? ['video'] : [])
       opencv_libraries += cpp.find_library('opencv_' + module)
     endforeach
   endif

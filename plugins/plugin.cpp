@@ -6,10 +6,10 @@
 namespace {
 
 gboolean init_plugin(GstPlugin* plugin) noexcept {
-  const std::array types{dsv::truth_element(),  dsv::select_element(),     dsv::rgb_element(),
-                         dsv::noise_element(),  dsv::brightness_element(), dsv::compress_element(),
-                         dsv::detect_element(), dsv::regions_element(),    dsv::score_element(),
-                         dsv::export_element()};
+  const std::array types{dsv::truth_element(),    dsv::select_element(),     dsv::rgb_element(),
+                         dsv::noise_element(),    dsv::brightness_element(), dsv::defocus_element(),
+                         dsv::compress_element(), dsv::detect_element(),     dsv::regions_element(),
+                         dsv::track_element(),    dsv::score_element(),      dsv::export_element()};
   const auto add = [&](const dsv::ElementType& type) {
     return dsv::register_element(plugin, type);
   };

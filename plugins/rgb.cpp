@@ -27,6 +27,28 @@ GstCaps* transform_caps(GstBaseTransform* base, GstPadDirection direction, GstCa
                            : result.release();
 }
 
+// The levels keep their transfer curve, which elements that work in linear light read from the
+// caps.
+GstCaps* fixate_caps(GstBaseTransform* /*base*/, GstPadDirection direction, GstCaps* caps,
+                     GstCaps* other) {
+  GstCaps* const fixed = gst_caps_fixate(other);
+  const GstStructure* const from = gst_caps_get_structure(caps, 0);
+  GstStructure* const to = gst_caps_get_structure(fixed, 0);
+  GstVideoInfo info;
+  if (direction != GST_PAD_SINK || gst_structure_has_field(from, "colorimetry") == FALSE ||
+      gst_structure_has_field(to, "colorimetry") != FALSE ||
+      gst_video_info_from_caps(&info, caps) == FALSE ||
+      info.colorimetry.transfer == GST_VIDEO_TRANSFER_UNKNOWN) {
+    return fixed;
+  }
+  info.colorimetry.range = GST_VIDEO_COLOR_RANGE_0_255;
+  info.colorimetry.matrix = GST_VIDEO_COLOR_MATRIX_RGB;
+  gst_structure_set(to, "colorimetry", G_TYPE_STRING,
+                    take_string(gst_video_colorimetry_to_string(&info.colorimetry)).c_str(),
+                    nullptr);
+  return fixed;
+}
+
 gboolean unit_size(GstBaseTransform* /*base*/, GstCaps* caps, gsize* size) {
   GstVideoInfo info;
   const gboolean valid = gst_video_info_from_caps(&info, caps);
@@ -52,6 +74,7 @@ class RgbConverter : public Element {
     GstBaseTransformClass* const base_class = GST_BASE_TRANSFORM_CLASS(klass);
     base_class->passthrough_on_same_caps = TRUE;
     base_class->transform_caps = transform_caps;
+    base_class->fixate_caps = fixate_caps;
     base_class->transform_meta = keeps_meta;
     base_class->transform_size = [](GstBaseTransform* base, GstPadDirection /*direction*/,
                                     GstCaps* /*caps*/, gsize /*size*/, GstCaps* other,

@@ -25,6 +25,12 @@ inline Boxes get_boxes(const GstDsvMeta* meta, GstDsvList list) {
   return boxes;
 }
 
+inline std::span<const GstDsvTarget> get_targets(const GstDsvMeta* meta) {
+  guint count = 0;
+  const GstDsvTarget* const first = gst_dsv_meta_get_targets(meta, &count);
+  return {first, count};
+}
+
 inline void set_boxes(GstDsvMeta* meta, GstDsvList list, const char* maker, const Boxes& boxes) {
   std::vector<GstDsvBox> plain;
   for (const Box& box : boxes) {

@@ -85,6 +85,10 @@ void write_regions(const MarkedFrame& frame, const Boxes& boxes, Scores scores) 
                           G_TYPE_DOUBLE, left / width, "x_max", G_TYPE_DOUBLE, right / width,
                           "y_min", G_TYPE_DOUBLE, top / height, "y_max", G_TYPE_DOUBLE,
                           bottom / height, "label_id", G_TYPE_INT, 0, nullptr));
+    if (box.id >= 0) {
+      gst_video_region_of_interest_meta_add_param(
+          region, gst_structure_new("object_id", "id", G_TYPE_INT, box.id, nullptr));
+    }
     gst_video_region_of_interest_meta_add_param(region, gst_structure_new_empty(kOurMark));
   }
 }
@@ -93,6 +97,7 @@ Regions read_regions(const MarkedFrame& frame, std::string_view labels) {
   const std::string wanted = lower_case(labels.empty() ? "person,pedestrian," : labels);
   Regions regions;
   for_each_region(frame.buffer, [&](GstVideoRegionOfInterestMeta* region) {
+    if (gst_video_region_of_interest_meta_get_param(region, kOurMark) != nullptr) return;
     const LabelledBox found = box_in(region, frame.size());
     if (std::ranges::none_of(split(wanted, ','),
                              [&](std::string_view label) { return trim(label) == found.label; })) {

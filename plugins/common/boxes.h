@@ -10,6 +10,7 @@
 namespace dsv {
 
 // Also gives the boxes, in the frame's own pixels, as region meta for other people's elements.
+// They replace those that we gave before, so that a tracked person is not shown twice.
 void write_regions(const MarkedFrame& frame, const Boxes& boxes, Scores scores);
 
 struct Regions {

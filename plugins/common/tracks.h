@@ -3,16 +3,11 @@
 #include <cmath>
 
 #include "common/boxes.h"
+#include "dsv/metrics/track_score.h"
 
 namespace dsv {
 
-struct Tracks {
-  Boxes boxes;  // In source pixels.
-  bool examined = true;
-  std::optional<std::vector<GstDsvTarget>> targets;  // Of a single-target tracker.
-};
-
-// Nothing if no tracker has seen the frame.
+// In source pixels. Nothing if no tracker has seen the frame.
 inline std::optional<Tracks> read_tracks(const MarkedFrame& frame) {
   if (gst_dsv_meta_get_maker(frame.meta, GST_DSV_LIST_TRACKS) == nullptr) return std::nullopt;
   Tracks tracks{.boxes = get_boxes(frame.meta, GST_DSV_LIST_TRACKS),
@@ -21,10 +16,13 @@ inline std::optional<Tracks> read_tracks(const MarkedFrame& frame) {
     if (std::isfinite(box.right() + box.bottom() + box.score)) continue;
     throw Error("a track on frame {} has a position or score that is not a number", frame.number());
   }
-  if (gst_dsv_meta_has_targets(frame.meta) != FALSE) {
-    guint count = 0;
-    const GstDsvTarget* const first = gst_dsv_meta_get_targets(frame.meta, &count);
-    tracks.targets.emplace(first, first + count);
+  if (gst_dsv_meta_has_targets(frame.meta) == FALSE) return tracks;
+  tracks.targets.emplace();
+  for (const GstDsvTarget& target : get_targets(frame.meta)) {
+    tracks.targets->push_back(
+        {target.id, target.from_truth != FALSE, target.state == GST_DSV_TARGET_STARTED});
+    if (target.state == GST_DSV_TARGET_LOST)
+      std::erase_if(tracks.boxes, [&](const Box& box) { return box.id == target.id; });
   }
   return tracks;
 }

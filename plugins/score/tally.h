@@ -3,8 +3,8 @@
 #include <set>
 
 #include "common/boxes.h"
+#include "common/tracks.h"
 #include "dsv/image/fidelity.h"
-#include "score/track_tally.h"
 
 namespace dsv {
 
@@ -40,7 +40,7 @@ class Tally {
   std::vector<std::string> warnings(bool complete) const;
 
   DetectionScore score_;
-  TrackTally tracks_;
+  TrackScore tracks_;
   std::set<int> arrived_;
   int first_counted_ = 1;
   int unexamined_ = 0;

@@ -83,7 +83,9 @@ class TrackFilter : public Filter, public HasSettings<Settings> {
     std::vector<Pursuit> pursuits;
     std::optional<ByteTrack> crowd;
     Boxes crowd_boxes;
-    bool has_source = false;  // Of boxes: the property, labels or a detector.
+    bool has_source = false;
+    bool has_tracked = false;
+    float best_score = NAN;  // Of any detection.  // Of boxes: the property, labels or a detector.
     int latest_frame = 0;
     int frames_seen = 0;
     bool shortfall_told = false;
@@ -123,6 +125,8 @@ class TrackFilter : public Filter, public HasSettings<Settings> {
       const Detections found = read_detections(frame);
       run.has_source = run.has_source || found.detector_seen;
       run.crowd_boxes = run.crowd->update(frame.number(), found.examined ? &found.boxes : nullptr);
+      run.has_tracked = run.has_tracked || !run.crowd_boxes.empty();
+      for (const Box& box : found.boxes) run.best_score = std::fmax(run.best_score, box.score);
     }
     write_tracks(frame, run.crowd_boxes, scores_of(wanted.detector));
   }
@@ -222,6 +226,11 @@ class TrackFilter : public Filter, public HasSettings<Settings> {
       text = run_->choice.shortfall();
     } else if (!run_->has_source) {
       text = "nothing is tracked, for want of detections. Put a detector before dsvtrack";
+    } else if (!run_->has_tracked && !std::isnan(run_->best_score)) {
+      text = fmt::format(
+          "no detection started a track; the best scored {:.3g}. If they are people, give "
+          "bytetrack a lower threshold",
+          run_->best_score);
     }
     if (!text.empty() && !std::exchange(run_->shortfall_told, true)) warn(text);
   }

@@ -103,7 +103,19 @@ Contender lookup_table() {
   return opencv([table](cv::Mat& frame) { cv::LUT(frame, table, frame); });
 }
 
+Contender filter_with_disc() {
+  constexpr int kRadius = 8;
+  cv::Mat1f disc(2 * kRadius + 1, 2 * kRadius + 1, 0.0F);
+  cv::circle(disc, {kRadius, kRadius}, kRadius, 1, cv::FILLED);
+  disc /= cv::sum(disc)[0];
+  return opencv([disc, blurred = std::make_shared<cv::Mat>()](cv::Mat& frame) {
+    cv::filter2D(frame, *blurred, -1, disc);
+  });
+}
+
 Contender videobalance() { return element("videobalance contrast=1.4 saturation=1.4"); }
+
+Contender stock_gamma() { return element("gamma gamma=0.5"); }
 
 Contender detect_multi_scale() {
   cv::HOGDescriptor hog;
@@ -164,12 +176,19 @@ void register_detectors(Size size) {
 void register_races() {
   for (const Size size : {Size{320, 240}, kPets, kFullHd, Size{3840, 2160}}) {
     const auto at = [&](Size targeted, double ratio) { return size == targeted ? ratio : 0; };
-    const std::vector<Race> races{{"dsvnoise:cv::randn+add", "RGB", size, "dsvnoise sigma=0.05",
-                                   randn_and_add, at(kFullHd, 8)},
-                                  {"dsvbrightness:videobalance", "I420", size,
-                                   "dsvbrightness gain=1.4", videobalance, at(kFullHd, 2)},
-                                  {"dsvbrightness:cv::LUT", "RGB", size, "dsvbrightness gain=1.4",
-                                   lookup_table, at(kFullHd, 4)}};
+    const std::vector<Race> races{
+        {"dsvnoise:cv::randn+add", "RGB", size, "dsvnoise sigma=0.05", randn_and_add,
+         at(kFullHd, 8)},
+        {"dsvbrightness:videobalance", "I420", size, "dsvbrightness gain=1.4", videobalance,
+         at(kFullHd, 2)},
+        {"dsvdefocus:cv::filter2D", "RGB", size, "dsvdefocus radius=8", filter_with_disc,
+         at(kFullHd, 6)},
+        {"exposure:cv::LUT", "RGB", size, "dsvbrightness exposure=-3", lookup_table},
+        {"exposure:gamma", "RGBx", size, "dsvbrightness exposure=-3", stock_gamma},
+        {"exposure:videobalance", "I420", size, "dsvbrightness exposure=-3", videobalance},
+        {"shot:cv::randn+add", "RGB", size, "dsvnoise sigma=0.01 shot=0.02", randn_and_add},
+        {"dsvbrightness:cv::LUT", "RGB", size, "dsvbrightness gain=1.4", lookup_table,
+         at(kFullHd, 4)}};
     for (const Race& race : races) add(race, 101);
     register_detectors(size);
   }

@@ -1,9 +1,9 @@
 // dsvtrack against OpenCV's trackers: in turn, on the same frames, from the same box, on one thread
-// each. The ratio is of median times.
+// each. The ratio is of median CPU times.
 
 #include <hwy/targets.h>
 
-#include <chrono>
+#include <ctime>
 #include <opencv2/imgproc.hpp>
 #include <opencv2/tracking.hpp>
 #include <opencv2/tracking/tracking_legacy.hpp>
@@ -27,19 +27,19 @@ struct Race {
 class Laps {
  public:
   void time(const std::function<void()>& work) {
-    const auto start = std::chrono::steady_clock::now();
+    const std::clock_t start = std::clock();
     work();
-    laps_.emplace_back(std::chrono::steady_clock::now() - start);
+    laps_.push_back(1000.0 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
   }
-  double first() const { return laps_.front().count(); }
+  double first() const { return laps_.front(); }
   double median() const {
     auto sorted = laps_;
     std::ranges::sort(sorted);
-    return sorted[sorted.size() / 2].count();
+    return sorted[sorted.size() / 2];
   }
 
  private:
-  std::vector<std::chrono::duration<double, std::milli>> laps_;
+  std::vector<double> laps_;  // In milliseconds.
 };
 
 void run(const Race& race, Size size, const std::vector<cv::Mat3b>& originals) {

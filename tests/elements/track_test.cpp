@@ -174,8 +174,8 @@ TEST(Track, StartsAfreshAfterASeekBackOrANewBox) {
   for (const std::string& line : {kFromBox, with_labels(folder, "dsvtrack target=all")}) {
     const Harness harness(line, frames()[0].caps());
     const auto play = [&] {
-      std::vector<Boxes> boxes;
-      for (int i = 0; i < 5; ++i) boxes.push_back(track_frame(harness, frames()[i], i + 1).boxes);
+      std::vector<Boxes> boxes(5);
+      for (int i = 0; i < 5; ++i) boxes[i] = track_frame(harness, frames()[i], i + 1).boxes;
       return boxes;
     };
     const auto first = play();

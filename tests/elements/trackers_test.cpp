@@ -17,6 +17,7 @@ cv::Rect walked(int steps) { return kFirst + cv::Point(3 * steps, steps); }
 
 std::vector<Picture> walk(int frames) {
   std::vector<Picture> all;
+  all.reserve(frames);
   for (int i = 0; i < frames; ++i) all.push_back(staged(walked(i)));
   return all;
 }
@@ -81,6 +82,7 @@ TEST(Trackers, TldFindsATargetThatLeavesAndReturnsElsewhere) {
 TEST(Trackers, OursFollowASmallTargetInALargeFrame) {
   const auto place = [](int i) { return cv::Rect(300 + i, 200, 12, 14); };
   std::vector<Picture> frames;
+  frames.reserve(8);
   for (int i = 0; i < 8; ++i) frames.push_back(staged(place(i), "GRAY8", {640, 360}));
   for (const char* tracker : {"struck", "tld"}) {
     const Box last = track(line_for(tracker, box_of(place(0))), frames).back().boxes.at(0);

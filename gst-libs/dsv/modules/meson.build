@@ -1,7 +1,11 @@
+matio_dep = dependency('matio', include_type: 'system')
+
 # Libraries that are slow to load stay out of the plugin and the command: see support/module.h.
 module_parts = {
   'download': {'sources': 'download.cpp', 'dependencies': dependency('libcurl', version: '>= 7.85')},
+  'matlab': {'sources': 'matlab.cpp', 'dependencies': matio_dep},
   'opencv': {'sources': 'opencv_network.cpp', 'dependencies': opencv_deps['dnn']},
+  'opencv-trackers': {'sources': 'opencv_trackers.cpp', 'dependencies': opencv_deps['tracking']},
 }
 
 # Neither its makers' archives nor conda's packages always have a pkg-config file that works.

@@ -116,9 +116,8 @@ void Ferns::scan(const GreyImage& blurred, const Windows& windows,
     const int width = lefts.back() + 1;
     for (const int y : windows.scales()[scale].tops) {
       const uint8_t* const row = blurred.row(y);
-      for (int fern = 0; fern < kOpening; ++fern)
-        HWY_DYNAMIC_DISPATCH(leaves_along)
-        (row, offsets_[scale][fern], width, leaves + fern * pitch);
+      for (int fern = 0; fern < kOpening; ++fern) HWY_DYNAMIC_DISPATCH(leaves_along)
+      (row, offsets_[scale][fern], width, leaves + fern * pitch);
       int count = 0;
       for (const int x : lefts) {
         int sum = 0;

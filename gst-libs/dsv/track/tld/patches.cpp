@@ -23,7 +23,8 @@ float best_similarity(const Patch& patch, std::span<const Patch> others) {
       sum += pair_products(hn::Load(shorts, &patch.values[i]), hn::Load(shorts, &other.values[i]));
     best = hn::Max(best, hn::SumOfLanes(ints, sum));
   }
-  return std::min(1.0F, (static_cast<float>(hn::GetLane(best)) / kPerfect + 1) / 2);
+  return std::min(1.0F,
+                  (static_cast<float>(hn::GetLane(best)) / static_cast<float>(kPerfect) + 1) / 2);
 }
 
 }  // namespace dsv::tld::HWY_NAMESPACE

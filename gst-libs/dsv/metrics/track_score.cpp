@@ -1,10 +1,10 @@
-#include "score/track_tally.h"
+#include "dsv/metrics/track_score.h"
 
 #include <nlohmann/json.hpp>
 
 namespace dsv {
 
-void TrackTally::add(int number, const std::optional<Boxes>& truth, const Tracks& tracks,
+void TrackScore::add(int number, const std::optional<Boxes>& truth, const Tracks& tracks,
                      const Truth* file) {
   if (!tracks.examined) return;
   if (!tracker_seen()) {
@@ -23,12 +23,12 @@ void TrackTally::add(int number, const std::optional<Boxes>& truth, const Tracks
   }
 }
 
-std::optional<int> TrackTally::bind(const GstDsvTarget& target, const Box* box, const Boxes& truth,
+std::optional<int> TrackScore::bind(const Target& target, const Box* box, const Boxes& truth,
                                     bool one_person) {
   if (const auto known = person_of_.find(target.id); known != person_of_.end())
     return known->second;
   std::optional<int> person;
-  if (target.from_truth != FALSE) {
+  if (target.from_truth) {
     person = target.id;
   } else if (box == nullptr) {
     return std::nullopt;
@@ -41,21 +41,22 @@ std::optional<int> TrackTally::bind(const GstDsvTarget& target, const Box* box, 
   return person_of_[target.id] = person;
 }
 
-void TrackTally::follow(int number, const std::optional<Boxes>& truth, const Tracks& tracks,
+void TrackScore::follow(int number, const std::optional<Boxes>& truth, const Tracks& tracks,
                         bool one_person) {
   Boxes people;
   Boxes found;
   if (truth) {
     // A tracker that has not yet begun on the only person is missing them.
     if (one_person) followed_.insert(kTargetId);
-    for (const GstDsvTarget& target : tracks.targets.value_or(std::vector<GstDsvTarget>{})) {
+    for (const Target& target : tracks.targets.value_or(std::vector<Target>{})) {
       const auto own = std::ranges::find(tracks.boxes, target.id, &Box::id);
-      const Box* const box =
-          own != tracks.boxes.end() && target.state != GST_DSV_TARGET_LOST ? &*own : nullptr;
+      const Box* const box = own != tracks.boxes.end() ? &*own : nullptr;
       const std::optional<int> person = bind(target, box, *truth, one_person);
       if (!person) continue;
-      if (met_.insert(*person).second && target.state != GST_DSV_TARGET_STARTED)
-        single_->began_earlier(*person);
+      const auto labelled = std::ranges::find(*truth, *person, &Box::id);
+      const bool counts =
+          labelled != truth->end() && !labelled->ignore && !rules_.leave_out(*labelled);
+      if (counts && met_.insert(*person).second && !target.starts) single_->began_earlier(*person);
       if (box != nullptr) found.emplace_back(*box).id = *person;
     }
     std::ranges::copy_if(*truth, std::back_inserter(people),
@@ -64,19 +65,19 @@ void TrackTally::follow(int number, const std::optional<Boxes>& truth, const Tra
   single_->add(number, people, found);
 }
 
-TrackTally TrackTally::restarted(const MatchRules& rules) const {
-  TrackTally fresh(rules);
+TrackScore TrackScore::restarted(const MatchRules& rules) const {
+  TrackScore fresh(rules);
   fresh.person_of_ = person_of_;
   fresh.followed_ = followed_;
   return fresh;
 }
 
-int TrackTally::frames() const {
+int TrackScore::frames() const {
   if (single_) return single_->frames();
   return multi_ ? multi_->frames() : 0;
 }
 
-Json TrackTally::summary(std::vector<std::string>& warnings) const {
+Json TrackScore::summary(std::vector<std::string>& warnings) const {
   if (lacks_ids_) {
     warnings.emplace_back("some labels or tracks have no id, so the tracker has no accuracy");
     return Json::object();
