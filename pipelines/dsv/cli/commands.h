@@ -10,7 +10,9 @@ int report_command(const std::vector<std::string>& folders);
 
 struct ScoreRequest {
   std::string truth;
-  std::string detections;
+  std::string detections;  // One of these three.
+  std::string tracks;
+  std::string trajectory;
   int detections_offset = 0;
   ScoringOptions scoring;
   bool json = false;

@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "dsv/detect/model_files.h"
 #include "dsv/support/lookup.h"
+#include "dsv/track/tracker.h"
 #include "study/spec.h"
 
 namespace dsv {
@@ -29,6 +30,9 @@ int list_command(const std::string& recipe) {
   for (const DetectorKind& kind : detector_kinds())
     fmt::print("  {:<14}{:<9}{}\n", kind.name, readiness(kind), kind.description);
   fmt::print("  {:<14}{:<9}{}\n", kFragmentKind, "ready", "Your own elements: pipeline:FRAGMENT");
+  fmt::print("\nTrackers\n");
+  for (const TrackerKind& kind : tracker_kinds())
+    fmt::print("  {:<14}{}\n", kind.name, kind.description);
   fmt::print("\nRecipes (`dsv list --recipe NAME` prints one)\n");
   for (const BuiltInRecipe& built_in : built_in_recipes())
     fmt::print("  {:<14}{}\n", built_in.name, built_in.description);

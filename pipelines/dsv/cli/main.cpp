@@ -49,10 +49,11 @@ void add_scoring_options(CLI::App& command, ScoringOptions& options) {
 CLI::App* add_run(CLI::App& app, StudyRequest& request, bool& print_lines) {
   CLI::App* const run =
       app.add_subcommand("run", "Distort, detect and score under each condition of a recipe");
-  run->add_option("SOURCE", request.sources,
-                  "A video, a folder of numbered images, or a MOT sequence's folder")
+  run->add_option(
+         "SOURCE", request.sources,
+         "A video, a folder of numbered images, or the folder of a MOT, OTB or TLD sequence")
       ->required();
-  run->add_option("--truth", request.truths, "Labels as MOT text; one for each source")
+  run->add_option("--truth", request.truths, "Labels as MOT, OTB or TLD text; one for each source")
       ->allow_extra_args(false)
       ->type_name("FILE");
   run->add_option("--detector", request.detectors,
@@ -60,7 +61,11 @@ CLI::App* add_run(CLI::App& app, StudyRequest& request, bool& print_lines) {
                   "repeated (default: hog)")
       ->allow_extra_args(false)
       ->type_name("SPEC");
-  run->add_option("--recipe", request.recipe, "A built-in recipe or a TOML file (default: dsurvd)")
+  run->add_option("--tracker", request.trackers, "NAME or NAME:property=value,...; may be repeated")
+      ->allow_extra_args(false)
+      ->type_name("SPEC");
+  run->add_option("--recipe", request.recipe,
+                  "A built-in recipe or a TOML file (default: dsurvd; dvsd for trackers alone)")
       ->type_name("NAME|FILE");
   run->add_option("--out", request.out, "The study's folder; a second run there resumes")
       ->required()
@@ -68,7 +73,8 @@ CLI::App* add_run(CLI::App& app, StudyRequest& request, bool& print_lines) {
   run->add_option("--jobs", request.jobs, "Conditions at once (default: one for each core)")
       ->check(within(1, 400));
   add_scoring_options(*run, request.scoring);
-  run->add_option("--fps", request.fps, "The frame rate for bit rates, in place of the source's")
+  run->add_option("--fps", request.fps,
+                  "The frame rate for bit rates and bytetrack, in place of the source's")
       ->check(within(0.01, 1000));
   run->add_option("--timeout", request.timeout_seconds,
                   "Seconds without a frame after which a job is hung (default: 300)")
@@ -80,15 +86,20 @@ CLI::App* add_run(CLI::App& app, StudyRequest& request, bool& print_lines) {
 }
 
 CLI::App* add_score(CLI::App& app, ScoreRequest& request) {
-  CLI::App* const score = app.add_subcommand("score", "Score a file of detections against labels");
-  score->add_option("--truth", request.truth, "Labels as MOT text")->required()->type_name("FILE");
-  score
-      ->add_option("--detections", request.detections,
-                   "Results as MOT text, with the score in column 7")
+  CLI::App* const score =
+      app.add_subcommand("score", "Score a detector's or a tracker's results against labels");
+  score->add_option("--truth", request.truth, "Labels as MOT, OTB or TLD text")
       ->required()
       ->type_name("FILE");
+  CLI::App* const results = score->add_option_group("Results")->require_option(1);
+  results->add_option("--detections", request.detections, "MOT text, with the score in column 7")
+      ->type_name("FILE");
+  results->add_option("--tracks", request.tracks, "MOT text, with ids in column 2")
+      ->type_name("FILE");
+  results->add_option("--trajectory", request.trajectory, "One target, as OTB or TLD text")
+      ->type_name("FILE");
   score
-      ->add_option("--detections-offset", request.detections_offset,
+      ->add_option("--results-offset,--detections-offset", request.detections_offset,
                    "Added to the results' frame numbers: 1 if they count from 0")
       ->check(within(-kMaxFrameNumber, kMaxFrameNumber));
   add_scoring_options(*score, request.scoring);
@@ -134,7 +145,7 @@ int dispatch(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? EXIT_SUCCESS : kUsageStatus;
   }
-  if (study.detectors.empty()) study.detectors = {"hog"};
+
   if (run->parsed()) return run_command(study, print_lines);
   if (score->parsed()) return score_command(scoring);
   if (fetch->parsed()) return fetch_command(fetching);

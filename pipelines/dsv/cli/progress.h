@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "study/study.h"
+#include "study/scheduler.h"
 
 namespace dsv {
 

@@ -37,12 +37,15 @@ void require_free_outputs(const StudyRequest& request, const Store& store) {
 }
 
 // Prints what the study found, and returns whether every cell has a result.
-bool print_summary(const Json& results, const fs::path& folder) {
+bool print_summary(const Json& all, const fs::path& folder) {
   constexpr size_t kMostFailuresShown = 5;
   bool complete = true;
-  for (const Json& sequence : results.at("sequences")) {
-    fmt::print("\n{}: {}\n\n{}", text(sequence, "name"), describe_sequence(sequence),
+  for (const Part& part : parts_of(all)) {
+    const Json& results = part.results;
+    const Json& sequence = part.sequence;
+    fmt::print("\n{}: {}\n\n{}", part.title, describe_sequence(sequence),
                plain_text(summary_table(results, sequence)));
+    if (part.task != Task::kDetection) fmt::print("\n{}", plain_text(tracking_table(part)));
     for (const Json* result : results_for(results, sequence)) {
       const Answer answer = answer_for(results, *result);
       fmt::print("\n{}\n", answer.headline);
@@ -71,8 +74,8 @@ bool print_summary(const Json& results, const fs::path& folder) {
 
 void print_launch_lines(const Plan& plan) {
   for (const Sequence& sequence : plan.sequences) {
-    for (const Condition& condition : conditions_of(sequence, plan.recipe)) {
-      for (const Method& method : plan.methods) {
+    for (const Method& method : plan.methods) {
+      for (const Condition& condition : plan.conditions(sequence, method.task)) {
         fmt::print("# {}, {}, {}\n{}\n", sequence.source.name(), condition.name(), method.name,
                    plan.cell_line(condition, method).shell_command());
       }

@@ -3,6 +3,7 @@
 #include "dsv/metrics/stability.h"
 #include "report/chart.h"
 #include "report/quadrangle.h"
+#include "report/tracking_figures.h"
 
 namespace dsv {
 namespace {
@@ -19,7 +20,7 @@ Chart::Axis axis_for(const Measure& measure) {
 std::vector<Json> cells_by_level(const Json& result, const Json& axis, const Json& sequence) {
   const Distortion& distortion = distortion_of(axis);
   std::vector<Json> cells = cells_on(result, axis);
-  if (distortion.input == Distortion::Input::kRgb) {
+  if (distortion.input != Distortion::Input::kAllFrames) {
     Json& reference = cells.emplace_back(result.at("reference"));
     reference["level"] = distortion.neutral_level;
     distortion.annotate(reference, sequence, {});
@@ -97,14 +98,18 @@ Chart stability_chart(const Methods& methods, const Json& axis) {
 
 }  // namespace
 
-Figures draw_figures(const Json& results, const Json& sequence) {
+Figures draw_figures(const Part& part) {
+  const Json& results = part.results;
+  const Json& sequence = part.sequence;
   const Methods methods = results_for(results, sequence);
   Figures figures;
   for (const double lambda : {kMaxLambda, 2.0, 0.0}) {
     figures.quadrangles.push_back(
-        {fmt::format("quadrangle-lambda{}", lambda), draw_quadrangles(results, sequence, lambda)});
+        {fmt::format("quadrangle-lambda{}", lambda), draw_quadrangles(part, lambda)});
   }
-  figures.miss_rate.push_back({"miss-rate", draw_chart(miss_rate_chart(methods))});
+  if (part.task == Task::kDetection)
+    figures.miss_rate.push_back({"miss-rate", draw_chart(miss_rate_chart(methods))});
+  if (part.task == Task::kSingleTarget) figures.tracking = draw_tracking_plots(results, sequence);
   for (const Json& axis : results.at("axes")) {
     const std::string name = text(axis, "name");
     for (const Measure& measure : distortion_of(axis).accuracy_against) {
@@ -113,6 +118,7 @@ Figures draw_figures(const Json& results, const Json& sequence) {
     }
     figures.stability.push_back(
         {fmt::format("{}-stability-by-omega", name), draw_chart(stability_chart(methods, axis))});
+    if (!part.is_first) continue;
     for (const Measure& measure : distortion_of(axis).statistics) {
       figures.statistics.push_back(
           {fmt::format("{}-{}", name, measure.key),

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "report/view.h"
+#include "report/parts.h"
 
 namespace dsv {
 
@@ -9,15 +9,21 @@ struct Drawing {
   std::string svg;
 };
 
-// The paper's figures for one sequence.
+struct DrawingGroup {
+  std::string title;
+  std::vector<Drawing> drawings;
+};
+
+// The papers' figures for one part of a report.
 struct Figures {
   std::vector<Drawing> quadrangles;  // At lambda 5, 2 and 0.
   std::vector<Drawing> accuracy;
   std::vector<Drawing> miss_rate;
   std::vector<Drawing> stability;
   std::vector<Drawing> statistics;
+  std::vector<DrawingGroup> tracking;
 };
 
-Figures draw_figures(const Json& results, const Json& sequence);
+Figures draw_figures(const Part& part);
 
 }  // namespace dsv

@@ -30,10 +30,11 @@ std::string notices(const std::vector<std::string>& texts, std::string_view open
   return markup;
 }
 
-std::string answers(const Json& results, const Json& sequence) {
-  std::string markup =
-      fmt::format("<h2>{}</h2>\n<p class=\"note\">Methods are {}.</p>\n",
-                  escape(text(sequence, "name")), escape(describe_sequence(sequence)));
+std::string answers(const Part& part) {
+  const Json& results = part.results;
+  const Json& sequence = part.sequence;
+  std::string markup = fmt::format("<h2>{}</h2>\n<p class=\"note\">Methods are {}.</p>\n",
+                                   escape(part.title), escape(describe_sequence(sequence)));
   markup += notices(sequence.at("warnings"), "Warning");
   size_t index = 0;
   for (const Json* result : results_for(results, sequence)) {
@@ -56,22 +57,47 @@ std::string answers(const Json& results, const Json& sequence) {
   return markup;
 }
 
-std::string scores(const Json& results, const Json& sequence) {
-  std::string markup = section(
-      "Accuracy and stability",
-      fmt::format("Accuracy is 1 minus the log-average miss rate on the clean video. A stability S "
-                  "of 1 means that the "
-                  "axis costs nothing (ω = {}). In brackets: 95% intervals, from resampling {} "
-                  "blocks of frames.",
-                  number(results.at("settings"), "omega"), number(sequence, "bootstrap_blocks")),
-      html(summary_table(results, sequence)));
-  if (const Table pairs = comparison_table(results, sequence); !pairs.rows.empty()) {
+std::string interval_note(const Part& part) {
+  if (part.task == Task::kSingleTarget) {
+    return "Each person followed counts equally. In brackets: 95% intervals, from resampling four "
+           "or more people. One target has none, since a single loss decides all later frames.";
+  }
+  const double blocks = number(part.sequence, "bootstrap_blocks");
+  return blocks == 1
+             ? "There are too few frames for intervals."
+             : fmt::format("In brackets: 95% intervals, from resampling {} blocks of frames.",
+                           blocks);
+}
+
+std::string scores(const Part& part) {
+  std::string markup =
+      section("Accuracy and stability",
+              fmt::format("Accuracy is {} on the clean video. A stability S of 1 means that the "
+                          "axis costs nothing (ω = {}). {}",
+                          accuracy_meaning(part.task), number(part.results.at("settings"), "omega"),
+                          interval_note(part)),
+              html(summary_table(part.results, part.sequence)) +
+                  (part.task == Task::kDetection ? "" : html(tracking_table(part))));
+  if (const Table pairs = comparison_table(part.results, part.sequence); !pairs.rows.empty()) {
     markup += section("Differences between methods",
-                      "Both methods are scored on the same resampled frames. A difference whose "
-                      "interval includes 0 is marked as noise.",
+                      fmt::format("Both methods are scored on the same resampled {}. A difference "
+                                  "whose interval includes 0 is marked as noise.",
+                                  units_of(part.task)),
                       html(pairs));
   }
   return markup;
+}
+
+std::string tracking_plots(const std::vector<DrawingGroup>& groups) {
+  std::string markup = chart_grid(groups.front().drawings);
+  for (const DrawingGroup& group : std::span(groups).subspan(1)) {
+    markup += fmt::format("<details><summary>{}</summary>{}</details>\n", escape(group.title),
+                          chart_grid(group.drawings));
+  }
+  return section("Success and precision",
+                 "The share of frames with more overlap than a threshold, and with a centre no "
+                 "further off than one. Higher is better. A lost frame fails both.",
+                 markup);
 }
 
 // Accuracy then depends on the detector's own threshold, and not only on how its scores rank.
@@ -91,9 +117,37 @@ std::string short_curves(const Json& results, const Json& sequence) {
   return markup;
 }
 
-std::string sequence_details(const Json& results, const Json& sequence, const Figures& figures,
-                             SampleGallery& gallery) {
-  std::string markup = scores(results, sequence);
+std::string samples_and_cells(const Part& part, SampleGallery& gallery) {
+  const bool follows = part.task == Task::kSingleTarget;
+  std::string samples = fmt::format(
+      R"(<p class="key"><span class="hits">found</span><span class="misses">missed</span><span class="false">{}</span></p>)",
+      follows ? "off its target" : "false positive");
+  std::string cells;
+  for (const Json* result : results_for(part.results, part.sequence)) {
+    if (result->at("reference").contains("sample"))
+      samples += gallery.draw(part.results, part.sequence, *result);
+    const std::string threshold =
+        part.task == Task::kDetection
+            ? ", with recall and FPPI at a threshold of " + figure(number(*result, "threshold"))
+            : "";
+    cells += fmt::format("<details><summary>{}{}</summary>{}</details>\n",
+                         escape(text(*result, "method")), threshold, html(cell_table(*result)));
+  }
+  const char* const rule = follows ? " A target counts as found at an overlap above 0.25."
+                           : part.task == Task::kDetection
+                               ? " Boxes are those at each method's threshold."
+                               : "";
+  return section(
+             "Sample frames",
+             fmt::format("Frame {}, chosen for its many people, or the nearest that a condition "
+                         "keeps.{} Click a frame to enlarge it.",
+                         number(part.sequence, "sample_frame"), rule),
+             samples) +
+         section("Every cell", "The same figures are in results.csv and results.json.", cells);
+}
+
+std::string details(const Part& part, const Figures& figures, SampleGallery& gallery) {
+  std::string markup = scores(part);
   markup += section(
       "Robustness quadrangles",
       "Further right is more accurate, and taller is more stable. A large λ stresses accuracy; λ = "
@@ -105,37 +159,24 @@ std::string sequence_details(const Json& results, const Json& sequence, const Fi
   markup += section("Accuracy under each distortion",
                     "Points are as measured, and bands are 95% intervals. The thin level line is "
                     "the accuracy on the clean video.",
-                    chart_grid(figures.accuracy) + short_curves(results, sequence));
-  markup += section("Miss rate against false positives",
-                    "Lower is better. Accuracy comes from nine points between 0.01 and 1.",
-                    chart_grid(figures.miss_rate));
+                    chart_grid(figures.accuracy) + short_curves(part.results, part.sequence));
+  if (!figures.miss_rate.empty()) {
+    markup += section("Miss rate against false positives",
+                      "Lower is better. Accuracy comes from nine points between 0.01 and 1.",
+                      chart_grid(figures.miss_rate));
+  }
+  if (!figures.tracking.empty()) markup += tracking_plots(figures.tracking);
   markup += section(
       "Stability against ω",
       "At ω = 1 only lost accuracy counts; at 0, only accuracy that rises at a harsher level.",
       chart_grid(figures.stability));
-  markup += section("The sequence and its distorted versions",
-                    "Over all labelled people in the range of frames. Hvc is the standard "
-                    "deviation of their height over its mean.",
-                    html(statistics_table(sequence)) + chart_grid(figures.statistics));
-
-  std::string samples =
-      R"(<p class="key"><span class="hits">found</span><span class="misses">missed</span><span class="false">false positive</span></p>)";
-  std::string cells;
-  for (const Json* result : results_for(results, sequence)) {
-    if (!result->at("threshold").is_null()) samples += gallery.draw(results, sequence, *result);
-    cells += fmt::format(
-        "<details><summary>{}, with recall and FPPI at a threshold of "
-        "{}</summary>{}</details>\n",
-        escape(text(*result, "method")), figure(number(*result, "threshold")),
-        html(cell_table(*result)));
+  if (part.is_first) {
+    markup += section("The sequence and its distorted versions",
+                      "Over all labelled people in the range of frames. Hvc is the standard "
+                      "deviation of their height over its mean.",
+                      html(statistics_table(part.sequence)) + chart_grid(figures.statistics));
   }
-  markup += section("Sample frames",
-                    fmt::format("Frame {}, which has the most people, at each method's threshold. "
-                                "Click a frame to enlarge it.",
-                                number(sequence, "sample_frame")),
-                    samples);
-  return markup +
-         section("Every cell", "The same figures are in results.csv and results.json.", cells);
+  return markup + samples_and_cells(part, gallery);
 }
 
 // Nested keys are joined with dots, as a script would reach them.
@@ -174,20 +215,17 @@ std::string provenance(const Json& results) {
 
 }  // namespace
 
-std::string report_page(const Json& results, const std::vector<Figures>& figures,
-                        const Store& store) {
-  const Json& sequences = results.at("sequences");
+std::string report_page(const Json& results, const std::vector<Part>& parts,
+                        const std::vector<Figures>& figures, const Store& store) {
   SampleGallery gallery(store);
   std::vector<std::string> names;
-  std::string body;
-  for (const Json& sequence : sequences) {
+  for (const Json& sequence : results.at("sequences"))
     names.push_back(escape(text(sequence, "name")));
-    body += answers(results, sequence);
-  }
-  for (size_t i = 0; i < sequences.size(); ++i) {
-    body += fmt::format("<h2>{} in detail</h2>\n", names[i]) +
-            sequence_details(results, sequences[i], figures[i], gallery);
-  }
+  std::string body;
+  for (const Part& part : parts) body += answers(part);
+  for (size_t i = 0; i < parts.size(); ++i)
+    body += fmt::format("<h2>{} in detail</h2>\n", escape(parts[i].title)) +
+            details(parts[i], figures[i], gallery);
   return fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
 <head>

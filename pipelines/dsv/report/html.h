@@ -5,8 +5,8 @@
 
 namespace dsv {
 
-// One page that needs no other file. `figures` has an entry for each sequence.
-std::string report_page(const Json& results, const std::vector<Figures>& figures,
-                        const Store& store);
+// One page that needs no other file. `figures` has an entry for each part.
+std::string report_page(const Json& results, const std::vector<Part>& parts,
+                        const std::vector<Figures>& figures, const Store& store);
 
 }  // namespace dsv

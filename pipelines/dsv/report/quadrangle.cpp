@@ -99,13 +99,14 @@ std::string frame(const std::string& title) {
 
 }  // namespace
 
-std::string draw_quadrangles(const Json& results, const Json& sequence, double lambda) {
-  const std::string title = fmt::format("Robustness on {}", text(sequence, "name"));
+std::string draw_quadrangles(const Part& part, double lambda) {
+  const Json& results = part.results;
+  const std::string title = fmt::format("Robustness on {}", part.title);
   std::string body =
       frame(fmt::format(R"({}, λ = <tspan class="lambda">{:g}</tspan>)", escape(title), lambda));
   body += moving_group(1, lambda, ideal_detector(results.at("axes")));
   std::vector<std::string> names;
-  for (const Json* result : results_for(results, sequence)) {
+  for (const Json* result : results_for(results, part.sequence)) {
     std::vector<double> stabilities;
     for (const Json& axis : results.at("axes"))
       stabilities.push_back(number(result->at("stability"), text(axis, "name")));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "report/view.h"
+#include "report/parts.h"
 
 namespace dsv {
 
@@ -8,6 +8,6 @@ inline constexpr double kMaxLambda = 5;
 
 // The paper's robustness quadrangles, as SVG. Each part that moves with lambda has the class
 // "moves" and, in data-shift, how many pixels it moves for each unit of lambda.
-std::string draw_quadrangles(const Json& results, const Json& sequence, double lambda);
+std::string draw_quadrangles(const Part& part, double lambda);
 
 }  // namespace dsv

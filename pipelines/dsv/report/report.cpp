@@ -47,21 +47,27 @@ void write_report(const Json& results, const fs::path& study_folder) {
   FigureFolder folder(study_folder / "figures");
   std::vector<Figures> figures;
   std::string tex;
-  for (const Json& sequence : results.at("sequences")) {
-    const Figures& drawn = figures.emplace_back(draw_figures(results, sequence));
-    for (const auto* group : {&drawn.quadrangles, &drawn.accuracy, &drawn.miss_rate,
-                              &drawn.stability, &drawn.statistics}) {
-      for (const auto& [name, svg] : *group)
-        folder.write(fmt::format("{}-{}", text(sequence, "name"), name), svg);
+  const std::vector<Part> parts = parts_of(results);
+  for (const Part& part : parts) {
+    const Figures& drawn = figures.emplace_back(draw_figures(part));
+    std::string prefix = text(part.sequence, "name");
+    if (part.task != Task::kDetection) prefix += fmt::format("-{}", task_name(part.task));
+    std::vector groups{&drawn.quadrangles, &drawn.accuracy, &drawn.miss_rate, &drawn.stability,
+                       &drawn.statistics};
+    for (const DrawingGroup& group : drawn.tracking) groups.push_back(&group.drawings);
+    for (const auto* group : groups) {
+      for (const auto& [name, svg] : *group) folder.write(fmt::format("{}-{}", prefix, name), svg);
     }
     const std::string comment =
-        one_line(fmt::format("{}: {}", text(sequence, "name"), describe_sequence(sequence)));
-    tex += fmt::format("% {}\n{}\n", comment, latex(summary_table(results, sequence)));
+        one_line(fmt::format("{}: {}", part.title, describe_sequence(part.sequence)));
+    tex += fmt::format("% {}\n{}\n", comment, latex(summary_table(part.results, part.sequence)));
+    if (part.task != Task::kDetection) tex += latex(tracking_table(part)) + "\n";
   }
   folder.remove_outdated();
   write_file(study_folder / "table.tex", tex);
   write_file(study_folder / "results.csv", results_csv(results));
-  write_file(study_folder / "report.html", report_page(results, figures, Store(study_folder)));
+  write_file(study_folder / "report.html",
+             report_page(results, parts, figures, Store(study_folder)));
 }
 
 }  // namespace dsv

@@ -89,17 +89,22 @@ std::string results_csv(const Json& results) {
       "level", "status",    "accuracy",      "accuracy_low", "accuracy_high", "ap50",
       "ap",    "threshold", "recall",        "fppi",         "psnr",          "psnr_rgb",
       "kbps",  "coding",    "person_height", "mean_level"};
-  std::string csv =
-      fmt::format("sequence,method,axis,{},labelled_by,format\n", fmt::join(kCellKeys, ","));
+  static constexpr std::array kTrackingKeys{
+      "success_auc",       "success_25", "precision_20", "precision_auc", "mean_iou",
+      "mean_center_error", "hota",       "mota",         "motp",          "idf1"};
+  std::string csv = fmt::format("sequence,method,axis,{},labelled_by,format,task,{}\n",
+                                fmt::join(kCellKeys, ","), fmt::join(kTrackingKeys, ","));
   for (const Json& sequence : results.at("sequences")) {
     for (const Json* result : results_for(results, sequence)) {
       for_each_cell(*result, [&](const std::string& axis, const Json& cell) {
         std::vector<std::string> row{csv_field(sequence.at("name")),
                                      csv_field(result->at("method")), csv_field(axis)};
         for (const char* key : kCellKeys) row.push_back(csv_field(cell.value(key, Json())));
-        csv += fmt::format("{},{},{}\n", fmt::join(row, ","),
-                           csv_field(sequence.at("labels").at("labelled_by")),
-                           csv_field(results.at("format")));
+        row.insert(row.end(),
+                   {csv_field(sequence.at("labels").at("labelled_by")),
+                    csv_field(results.at("format")), std::string(task_name(task_of(*result)))});
+        for (const char* key : kTrackingKeys) row.push_back(csv_field(cell.value(key, Json())));
+        csv += fmt::format("{}\n", fmt::join(row, ","));
       });
     }
   }

@@ -9,6 +9,10 @@ std::vector<std::string> figure_header(const Json& results, const std::string& f
   return header;
 }
 
+Table::Entry measured(const Json& cell, std::string_view key, int decimals = 2) {
+  return {std::isnan(number(cell, key)) ? "" : figure(number(cell, key), decimals)};
+}
+
 }  // namespace
 
 Table summary_table(const Json& results, const Json& sequence) {
@@ -26,6 +30,10 @@ Table summary_table(const Json& results, const Json& sequence) {
           {figure(value), doubtful ? "(not meaningful)"
                                    : interval_text(result->at("stability_interval").at(name))});
     }
+  }
+  for (const auto& [name, baseline] : baselines_of(results_for(results, sequence))) {
+    table.rows.push_back({{name}, {figure(number(*baseline, "accuracy"))}});
+    table.rows.back().resize(table.header.size());
   }
   return table;
 }
@@ -48,6 +56,23 @@ Table comparison_table(const Json& results, const Json& sequence) {
   return table;
 }
 
+Table tracking_table(const Part& part) {
+  std::vector<Measure> measures = measures_of(part.task);
+  measures.insert(measures.begin(),
+                  {"accuracy", part.task == Task::kSingleTarget ? "success AUC" : "HOTA"});
+  Table table{{"method"}};
+  for (const Measure& measure : measures) table.header.emplace_back(measure.label);
+  const auto add_row = [&](const std::string& name, const Json& cell) {
+    table.rows.push_back({{name}});
+    for (const Measure& measure : measures)
+      table.rows.back().push_back(measured(cell, measure.key));
+  };
+  const std::vector<const Json*> methods = results_for(part.results, part.sequence);
+  for (const Json* result : methods) add_row(text(*result, "method"), result->at("reference"));
+  for (const auto& [name, baseline] : baselines_of(methods)) add_row(name, *baseline);
+  return table;
+}
+
 Table statistics_table(const Json& sequence) {
   const Json& people = sequence.at("people");
   return {{"sequence", "resolution", "frames/s", "mean height (px)", "Hvc", "people a frame",
@@ -62,23 +87,21 @@ Table statistics_table(const Json& sequence) {
 }
 
 Table cell_table(const Json& result) {
-  Table table{{"axis", "level", "accuracy", "AP50", "recall", "FPPI", "luma PSNR", "kbit/s"}};
+  const std::vector<Measure> measures = measures_of(task_of(result));
+  Table table{{"axis", "level", "accuracy"}};
+  for (const Measure& measure : measures) table.header.emplace_back(measure.label);
+  table.header.insert(table.header.end(), {"luma PSNR", "kbit/s"});
   for_each_cell(result, [&](const std::string& axis, const Json& cell) {
-    const auto measure = [&](const char* key, int decimals) -> Table::Entry {
-      return {std::isnan(number(cell, key)) ? "" : figure(number(cell, key), decimals)};
-    };
     const Json range = cell.at("accuracy_low").is_null()
                            ? Json()
                            : Json{cell.at("accuracy_low"), cell.at("accuracy_high")};
     table.rows.push_back({{axis},
                           {cell.value("label", "")},
                           {cell.at("status") == "ok" ? figure(number(cell, "accuracy")) : "failed",
-                           interval_text(range)},
-                          measure("ap50", 2),
-                          measure("recall", 2),
-                          measure("fppi", 2),
-                          measure("psnr", 1),
-                          measure("kbps", 0)});
+                           interval_text(range)}});
+    auto& row = table.rows.back();
+    for (const Measure& measure : measures) row.push_back(measured(cell, measure.key));
+    row.insert(row.end(), {measured(cell, "psnr", 1), measured(cell, "kbps", 0)});
   });
   return table;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "report/view.h"
+#include "report/parts.h"
 
 namespace dsv {
 
@@ -18,6 +18,8 @@ struct Table {
 Table summary_table(const Json& results, const Json& sequence);
 // Paired differences, a row for each pair of methods.
 Table comparison_table(const Json& results, const Json& sequence);
+// The trackers' other figures on the clean video.
+Table tracking_table(const Part& part);
 // The paper's Table I.
 Table statistics_table(const Json& sequence);
 // A row for each condition.

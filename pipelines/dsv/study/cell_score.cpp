@@ -1,46 +1,67 @@
-#include "study/cell_score.h"
-
 #include "dsv/labels/mot.h"
+#include "study/cell_tasks.h"
 
 namespace dsv {
 namespace {
 
-// The sample frame's boxes at the threshold, as shares of the frame.
-Json sample_boxes(const Sequence& sequence, Boxes detections, const MatchRules& rules,
-                  double threshold) {
-  std::erase_if(detections, [&](const Box& box) { return !(box.score >= threshold); });
-  const FrameMatcher frame(sequence.truth.at(sequence.sample_frame), std::move(detections), rules);
-  const auto [outcomes, found] = frame.match(kMinOverlap);
-  Json sample{{"hits", Json::array()}, {"false", Json::array()}, {"misses", Json::array()}};
-  const auto add = [&](const char* key, const Box& box) {
-    const Box share = rescale({box}, sequence.truth_size, {1, 1}).front();
-    const auto brief = [](double value) { return std::round(value * 1e4) / 1e4; };
-    sample[key].push_back(
-        {brief(share.x), brief(share.y), brief(share.width), brief(share.height)});
-  };
-  for (size_t i = 0; i < outcomes.size(); ++i) {
-    if (outcomes[i] != Outcome::kIgnored)
-      add(outcomes[i] == Outcome::kHit ? "hits" : "false", frame.detections()[i]);
-  }
-  for (size_t i = 0; i < found.size(); ++i) {
-    if (!found[i] && !frame.truth()[i].ignore) add("misses", frame.truth()[i]);
-  }
-  return sample;
+struct Scorer {
+  void (*score)(const StoredCell&, CellScore&);
+  std::vector<const char*> headline;  // Figures that the method's record repeats.
+  std::vector<const char*> others;
+};
+
+Scorer scorer_for(Task task) {
+  if (task == Task::kDetection)
+    return {
+        score_detections, {"ap50", "ap", "threshold", "recall", "fppi"}, {"log_average_miss_rate"}};
+  if (task == Task::kManyTargets) return {score_tracks, {"hota", "mota", "motp", "idf1"}};
+  return {score_tracks,
+          {"success_auc", "success_25", "precision_20", "precision_auc", "mean_iou",
+           "mean_center_error"}};
 }
 
 }  // namespace
 
+Sample Sample::of(const StoredCell& stored, double threshold) {
+  const int number = stored.condition.frames->sample_frame;
+  Boxes shown = stored.boxes_on(number);
+  std::erase_if(shown, [&](const Box& box) { return !(box.score >= threshold); });
+  const FrameMatcher frame(stored.truth().at(number), std::move(shown), stored.options.rules);
+  const auto [outcomes, found] = frame.match(kMinOverlap);
+  Sample sample;
+  for (size_t i = 0; i < outcomes.size(); ++i) {
+    if (outcomes[i] != Outcome::kIgnored)
+      (outcomes[i] == Outcome::kHit ? sample.hits : sample.false_positives)
+          .push_back(frame.detections()[i]);
+  }
+  for (size_t i = 0; i < found.size(); ++i) {
+    if (!found[i] && !frame.truth()[i].ignore) sample.misses.push_back(frame.truth()[i]);
+  }
+  return sample;
+}
+
+Json Sample::record(const StoredCell& stored) const {
+  const auto shares = [&](const Boxes& boxes) {
+    const auto brief = [](double value) { return std::round(value * 1e4) / 1e4; };
+    Json list = Json::array();
+    for (const Box& box : rescale(boxes, stored.condition.sequence->truth_size, {1, 1}))
+      list.push_back({brief(box.x), brief(box.y), brief(box.width), brief(box.height)});
+    return list;
+  };
+  return {{"hits", shares(hits)}, {"false", shares(false_positives)}, {"misses", shares(misses)}};
+}
+
 CellScore score_cell(const CellContext& context, const Condition& condition, const Method& method,
-                     std::optional<float> threshold) {
+                     const CellScore* reference) {
   const auto& [plan, store, failures] = context;
-  const Sequence& sequence = *condition.sequence;
+  const Scorer scorer = scorer_for(method.task);
   CellScore cell;
   Json& record = cell.record;
   if (condition.axis != nullptr) record = {{"level", condition.level}, {"chain", condition.chain}};
   record["status"] = "ok";
-  for (const char* key : {"accuracy", "accuracy_low", "accuracy_high", "log_average_miss_rate",
-                          "ap50", "ap", "threshold", "recall", "fppi", "psnr"}) {
-    record[key] = nullptr;
+  for (const auto& keys : {std::vector{"accuracy", "accuracy_low", "accuracy_high"}, scorer.others,
+                           scorer.headline, std::vector{"psnr"}}) {
+    for (const char* key : keys) record[key] = nullptr;
   }
   const std::string measures_key = plan.measures_key(condition);
   if (const auto measured = store.get(measures_key, Store::kPicture)) {
@@ -48,56 +69,37 @@ CellScore score_cell(const CellContext& context, const Condition& condition, con
     record["picture"] = measures_key;
   }
   record["launch"] = plan.cell_line(condition, method).shell_command();
+  if (method.task == Task::kDetection) cell.overall["miss_rate_curve"] = Json::array();
 
   const std::string key = plan.cell_key(condition, method);
-  const std::optional<Json> stored = store.get(key, Store::kBoxes);
+  const std::optional<Json> entry = store.get(key, Store::kBoxes);
   const auto failure = failures.find(failures.contains(key) ? key : measures_key);
-  if (!stored || failure != failures.end()) {
+  if (!entry || failure != failures.end()) {
     record["status"] = "failed";
     record["error"] =
         failure != failures.end() ? failure->second : "its boxes are missing from the store";
-    return cell;
-  }
-  record["boxes"] = key;
-
-  BoxesByFrame found = read_mot(store.attachment(key, Store::kBoxes), MotContent::kResults).frames;
-  const auto boxes_on = [&](int frame) {
-    return rescale(found[frame], sequence.probe.size, sequence.truth_size);
-  };
-  DetectionScore score(plan.options.rules);
-  for (const int frame : sequence.scored)
-    score.add(frame, sequence.truth.at(frame), boxes_on(frame));
-
-  Json summary = score.summary(threshold);
-  for (const char* shared : {"people", "metric"}) summary.erase(shared);
-  // Without the reference there is no threshold to hold the others to.
-  if (!threshold && condition.axis != nullptr) {
-    for (const char* unknown : {"threshold", "recall", "fppi"}) summary.erase(unknown);
-  }
-  record.update(summary);
-  if (!std::isnan(number(record, "threshold"))) {
-    record["sample"] = sample_boxes(sequence, boxes_on(sequence.sample_frame), plan.options.rules,
-                                    number(record, "threshold"));
-  }
-
-  const MissRateCurve curve = score.curve();
-  if (!std::isnan(cell.accuracy())) cell.resampled = curve.resampled_accuracies();
-  record["highest_fppi"] = curve.at_threshold(-HUGE_VALF).fppi;
-  if (condition.axis == nullptr) {
-    cell.curve = curve.points();
-    cell.warnings = stored->value("warnings", std::vector<std::string>());
-    if (score.unranked()) {
-      cell.warnings.emplace_back(
-          "all its boxes have one score, so there is no accuracy, only recall and FPPI. A scaler "
-          "or "
-          "converter after a fragment's detector strips the scores");
+  } else {
+    record["boxes"] = key;
+    StoredCell stored{
+        method.task,
+        condition,
+        plan.options,
+        *entry,
+        read_mot(store.attachment(key, Store::kBoxes),
+                 method.task == Task::kDetection ? MotContent::kResults : MotContent::kTracks)
+            .frames,
+        reference};
+    // A tracker that starts from the labels works in their pixels already.
+    const Sequence& sequence = *condition.sequence;
+    if (method.task != Task::kSingleTarget) {
+      for (auto& [frame, boxes] : stored.boxes)
+        boxes = rescale(std::move(boxes), sequence.probe.size, sequence.truth_size);
     }
-    const double smallest = number(*stored, "smallest_height") * sequence.truth_size.height /
-                            sequence.probe.size.height;
-    for (const auto& warning : {score.people().size_warning(smallest), score.mismatch_warning()}) {
-      if (warning) cell.warnings.push_back(*warning);
-    }
+    cell.warnings = entry->value("warnings", std::vector<std::string>());
+    scorer.score(stored, cell);
+    for (const char* shared : {"people", "metric"}) record.erase(shared);
   }
+  for (const char* figure : scorer.headline) cell.overall[figure] = record.at(figure);
   return cell;
 }
 

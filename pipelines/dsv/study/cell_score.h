@@ -1,6 +1,6 @@
 #pragma once
 
-#include "study/study.h"
+#include "study/scheduler.h"
 
 namespace dsv {
 
@@ -8,7 +8,9 @@ namespace dsv {
 struct CellScore {
   Json record;                    // As in results.json. Its figures are null if the cell failed.
   std::vector<double> resampled;  // Accuracy in each bootstrap draw; empty if it failed.
-  std::vector<MissRateCurve::Point> curve;
+  // The rest is of the reference alone.
+  Json overall = Json::object();  // What it adds to the method's record.
+  std::vector<int> units;         // What a tracker's draws are from: frames, or people.
   std::vector<std::string> warnings;
 
   double accuracy() const { return number(record, "accuracy"); }
@@ -20,8 +22,8 @@ struct CellContext {
   const Failures& failures;
 };
 
-// Recall is taken at `threshold`; for the reference, if that is unset, at 0.1 FPPI.
+// `reference` is null for the reference itself. It sets the other cells' threshold and draws.
 CellScore score_cell(const CellContext& context, const Condition& condition, const Method& method,
-                     std::optional<float> threshold);
+                     const CellScore* reference);
 
 }  // namespace dsv

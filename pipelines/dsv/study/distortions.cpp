@@ -1,5 +1,8 @@
 #include "study/distortions.h"
 
+#include <fmt/format.h>
+
+#include "dsv/labels/box.h"
 #include "dsv/support/lookup.h"
 
 namespace dsv {
@@ -144,10 +147,114 @@ Distortion brightness() {
       .statistics = {{"mean_level", "mean pixel value"}}};
 }
 
+Distortion exposure() {
+  constexpr Measure kStops{"level", "exposure (stops)"};
+  return {
+      .name = "exposure",
+      .neutral_level = 0,
+      .input = Distortion::Input::kRgb,
+      .options = {"sigma", "shot", "seed"},
+      .elements =
+          [](double stops, const AxisOptions& noise_options, Size /*frame*/) {
+            Launch line = element("dsvbrightness", "exposure", stops, {});
+            if (!noise_options.empty()) line.then("dsvnoise");
+            for (const auto& [key, value] : noise_options) line.set(key, value);
+            return line;
+          },
+      .annotate = annotate_nothing,
+      .label = [](const Json& cell) { return fmt::format("{:+.3g} EV", number(cell, "level")); },
+      .phrase =
+          [](const Json& cell) {
+            const double stops = number(cell, "level");
+            return fmt::format("with {:.3g} stop{} {} exposure", std::abs(stops),
+                               std::abs(stops) == 1 ? "" : "s", stops < 0 ? "less" : "more");
+          },
+      .level = kStops,
+      .accuracy_against = {kStops},
+      .statistics = {{"mean_level", "mean pixel value"}}};
+}
+
+double radius_in(Size frame, double per_480_lines) { return per_480_lines * frame.height / 480; }
+
+Distortion defocus() {
+  constexpr Measure kRadius{"level", "disc radius (px per 480 lines)"};
+  return {
+      .name = "defocus",
+      .neutral_level = 0,
+      .input = Distortion::Input::kRgb,
+      .elements =
+          [](double level, const AxisOptions& options, Size frame) {
+            return element("dsvdefocus", "radius", radius_in(frame, level), options);
+          },
+      .annotate =
+          [](Json& cell, const Json& sequence, const AxisOptions& /*options*/) {
+            cell["radius"] = radius_in(frame_size(sequence), number(cell, "level"));
+          },
+      .label =
+          [](const Json& cell) { return fmt::format("radius {:.3g} px", number(cell, "radius")); },
+      .phrase =
+          [](const Json& cell) {
+            return fmt::format("with a blur disc of radius {:.3g} px", number(cell, "radius"));
+          },
+      .level = kRadius,
+      .accuracy_against = {kRadius},
+      .statistics = {kLumaPsnr}};
+}
+
+Distortion frame_rate() {
+  return {
+      .name = "frame-rate",
+      .neutral_level = 1,
+      .input = Distortion::Input::kFewerFrames,
+      .elements =
+          [](double step, const AxisOptions& /*options*/, Size /*frame*/) {
+            if (step < 1 || step > 1000 || step != std::floor(step))
+              throw Error("a level N keeps one frame in N, so it is a whole number from 1 to 1000");
+            return Launch();
+          },
+      .annotate =
+          [](Json& cell, const Json& sequence, const AxisOptions& /*options*/) {
+            cell["fps"] = number(sequence, "fps") / number(cell, "level");
+          },
+      .label =
+          [](const Json& cell) { return fmt::format("1 frame in {:g}", number(cell, "level")); },
+      .phrase =
+          [](const Json& cell) {
+            return fmt::format("with one frame in {:g} ({:.3g} frames/s)", number(cell, "level"),
+                               number(cell, "fps"));
+          },
+      .level = {"level", "N, to keep one frame in N"},
+      .accuracy_against = {{"fps", "frames/s"}}};
+}
+
+// Each of a cell's `parts` has its own distortion, level and annotations.
+std::string join_parts(const Json& cell, std::string (*Distortion::*words)(const Json&),
+                       std::string_view between) {
+  std::vector<std::string> texts;
+  for (const Json& part : cell.at("parts"))
+    texts.push_back((find_distortion(text(part, "distortion")).*words)(part));
+  return fmt::format("{}", fmt::join(texts, between));
+}
+
+Distortion combination() {
+  constexpr Measure kPlace{"level", "place in the ladders"};
+  return {.name = "combination",
+          .neutral_level = 0,
+          .input = Distortion::Input::kParts,
+          .options = {"axes"},
+          .annotate = annotate_nothing,
+          .label = [](const Json& cell) { return join_parts(cell, &Distortion::label, ", "); },
+          .phrase = [](const Json& cell) { return join_parts(cell, &Distortion::phrase, " and "); },
+          .level = kPlace,
+          .accuracy_against = {kPlace},
+          .statistics = {kLumaPsnr}};
+}
+
 }  // namespace
 
 std::span<const Distortion> distortions() {
-  static const std::array kAll{compression(), resolution(), noise(), brightness()};
+  static const std::array kAll{compression(), resolution(), noise(),      brightness(),
+                               exposure(),    defocus(),    frame_rate(), combination()};
   return kAll;
 }
 

@@ -21,8 +21,12 @@ struct Measure {
 
 // All that a study and its report know of one kind of distortion.
 struct Distortion {
-  // What the elements take. An encoder needs every frame; the rest only those examined.
-  enum class Input { kRgb, kAllFrames };
+  enum class Input {
+    kRgb,          // The examined frames.
+    kAllFrames,    // As an encoder needs.
+    kFewerFrames,  // It has no elements: a level N keeps one frame in N.
+    kParts,        // It has no elements: other distortions are its parts.
+  };
 
   std::string_view name;
   double neutral_level;

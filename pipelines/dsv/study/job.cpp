@@ -8,12 +8,12 @@ namespace {
 
 constexpr int kWidestSample = 800;
 
-Launch sample_branch(const Sequence& sequence) {
-  const Size frame = sequence.probe.size;
+Launch sample_branch(const Condition& condition) {
+  const Size frame = condition.sequence->probe.size;
   const int width = std::clamp(frame.width, 16, kWidestSample);
   return Launch()
       .then("dsvselect")
-      .set("frames", fmt::format("{0}:{0}", sequence.sample_frame))
+      .set("frames", fmt::format("{0}:{0}", condition.frames->sample_frame))
       .then("dsvrgb")
       .then(scale_to({width, std::max(16, width * frame.height / frame.width)}))
       .then("jpegenc")
@@ -37,48 +37,90 @@ void write_picture(GstSample* sample, const fs::path& path) {
   write_file(path, bytes);
 }
 
+Launch export_boxes(const Store& store, const WorkCell& cell) {
+  return Launch()
+      .then("dsvexport")
+      .set("location", fs::absolute(store.attachment(cell.key, Store::kBoxes)).string());
+}
+
+std::string detector_name(size_t cell) { return fmt::format("detector{}", cell); }
+std::string tracker_name(size_t cell) { return fmt::format("tracker{}", cell); }
+
+Json warnings_of(const std::vector<std::string>& elements,
+                 const std::vector<RunningLine::Warning>& all) {
+  constexpr size_t kMostKept = 20;
+  Json texts = Json::array();
+  for (const auto& [element, text] : all) {
+    if (std::ranges::count(elements, element) > 0 && texts.size() < kMostKept)
+      texts.push_back(text);
+  }
+  return texts;
+}
+
+// What came out of a method, besides its boxes.
+struct Seen {
+  std::vector<int> frames;
+  float smallest_height = 0;
+  std::map<int, Json> targets;  // By id.
+
+  void add(const GstDsvMeta* meta) {
+    frames.push_back(gst_dsv_meta_get_frame(meta));
+    smallest_height = gst_dsv_meta_get_smallest_height(meta);
+    for (const GstDsvTarget& target : get_targets(meta)) {
+      Json& span = targets[target.id];
+      if (span.is_null())
+        span = {{"id", target.id},
+                {"from_truth", target.from_truth != FALSE},
+                {"first", frames.back()}};
+      span["last"] = frames.back();
+    }
+  }
+
+  Json target_list() const {
+    Json list = Json::array();
+    for (const auto& [id, span] : targets) list.push_back(span);
+    return list;
+  }
+};
+
 }  // namespace
 
-void run_condition(const Plan& plan, const Condition& condition,
-                   const std::vector<const Method*>& methods, const Store& store,
-                   const ProcessPool::Heartbeat& heartbeat) {
+void run_work(const Plan& plan, const Work& work, const Store& store,
+              const ProcessPool::Heartbeat& heartbeat) {
+  const Condition& condition = work.condition;
+  const std::vector<WorkCell>& cells = work.cells;
   const Sequence& sequence = *condition.sequence;
+  const std::vector<int>& examined = condition.frames->examined;
   Launch line = sequence.source.decode(condition.decoded()).then(condition.distort());
   line.then("dsvscore")
       .set("name", "measure")
       .then("tee")
       .set("name", "frames")
-      .then(sample_branch(sequence));
-  for (size_t i = 0; i < methods.size(); ++i) {
-    const std::string key = plan.cell_key(condition, *methods[i]);
-    line.branch("frames",
-                Launch(methods[i]->elements)
-                    .then("dsvexport")
-                    .set("location", fs::absolute(store.attachment(key, Store::kBoxes)).string())
-                    .then(named_sink(fmt::format("method{}", i))));
+      .then(sample_branch(condition));
+  for (size_t i = 0; i < cells.size(); ++i) {
+    Launch branch = Plan::detection_line(condition, *cells[i].method);
+    if (!branch.empty()) branch.set("name", detector_name(i));
+    if (cells[i].along) branch.then(export_boxes(store, cells[i].along->cells.front()));
+    if (!cells[i].method->tracker.empty())
+      branch.then(plan.tracking_line(sequence, *cells[i].method)).set("name", tracker_name(i));
+    branch.then(export_boxes(store, cells[i]));
+    line.branch("frames", branch.then(named_sink(fmt::format("method{}", i))));
   }
 
-  struct Seen {
-    std::vector<int> frames;
-    float smallest_height = 0;
-  };
-  std::vector<Seen> seen(methods.size());
+  std::vector<Seen> seen(cells.size());
   RunningLine run(line);
   run.watch("select", [&](GstBuffer* /*frame*/) { heartbeat(0); });
-  for (size_t i = 0; i < methods.size(); ++i) {
+  for (size_t i = 0; i < cells.size(); ++i) {
     run.watch(fmt::format("method{}", i), [&, i](GstBuffer* frame) {
-      const GstDsvMeta* const meta = gst_buffer_get_dsv_meta(frame);
-      seen[i].frames.push_back(gst_dsv_meta_get_frame(meta));
-      seen[i].smallest_height = gst_dsv_meta_get_smallest_height(meta);
-      heartbeat(static_cast<float>(seen[i].frames.size()) /
-                static_cast<float>(sequence.examined.size()));
+      seen[i].add(gst_buffer_get_dsv_meta(frame));
+      heartbeat(static_cast<float>(seen[i].frames.size()) / static_cast<float>(examined.size()));
     });
   }
   std::vector<int> decoded;
   run.watch("frames", [&](GstBuffer* frame) {
     decoded.push_back(gst_dsv_meta_get_frame(gst_buffer_get_dsv_meta(frame)));
   });
-  const std::vector<std::string> warnings = run.play_to_end();
+  const std::vector<RunningLine::Warning> warnings = run.play_to_end();
   sequence.source.require_unchanged();
 
   const std::string measures_key = plan.measures_key(condition);
@@ -88,22 +130,27 @@ void run_condition(const Plan& plan, const Condition& condition,
              {"condition", condition.name()},
              {"measures", read_measures(run.stats("measure"))}},
             Store::kPicture);
-  for (size_t i = 0; i < methods.size(); ++i) {
-    methods[i]->provenance.require_unchanged();
-    const auto lost = std::ranges::mismatch(sequence.examined, seen[i].frames).in1;
-    if (lost != sequence.examined.end()) {
+  for (size_t i = 0; i < cells.size(); ++i) {
+    cells[i].method->provenance.require_unchanged();
+    const auto lost = std::ranges::mismatch(examined, seen[i].frames).in1;
+    if (lost != examined.end()) {
       if (std::ranges::count(decoded, *lost) > 0)
         throw Error("the fragment drops or repeats frames; frame {} did not come in turn", *lost);
       throw Error("frame {} cannot be decoded from {}", *lost,
                   sequence.source.file_of(*lost).string());
     }
-    store.put(plan.cell_key(condition, *methods[i]),
-              {{"sequence", sequence.source.name()},
-               {"condition", condition.name()},
-               {"method", methods[i]->spec},
-               {"smallest_height", seen[i].smallest_height},
-               {"warnings", warnings}},
-              Store::kBoxes);
+    const auto put = [&](const WorkCell& cell, const std::vector<std::string>& elements) {
+      store.put(cell.key,
+                {{"sequence", sequence.source.name()},
+                 {"condition", condition.name()},
+                 {"method", cell.method->spec},
+                 {"smallest_height", seen[i].smallest_height},
+                 {"targets", seen[i].target_list()},
+                 {"warnings", warnings_of(elements, warnings)}},
+                Store::kBoxes);
+    };
+    if (cells[i].along) put(cells[i].along->cells.front(), {detector_name(i)});
+    put(cells[i], {detector_name(i), tracker_name(i)});
   }
 }
 

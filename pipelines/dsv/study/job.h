@@ -6,10 +6,23 @@
 
 namespace dsv {
 
-// For a child process. Distorts once for all the methods, and stores their cells and the
-// condition's measures.
-void run_condition(const Plan& plan, const Condition& condition,
-                   const std::vector<const Method*>& methods, const Store& store,
-                   const ProcessPool::Heartbeat& heartbeat);
+struct Work;
+
+struct WorkCell {
+  const Method* method;
+  std::string key;
+  // The cell of the method's detector alone, which it computes on the way.
+  std::shared_ptr<const Work> along;
+};
+
+// Cells that share their distorted frames.
+struct Work {
+  Condition condition;
+  std::vector<WorkCell> cells;
+};
+
+// Distorts once, runs the methods behind a tee, and stores the measures and each method's boxes.
+void run_work(const Plan& plan, const Work& work, const Store& store,
+              const ProcessPool::Heartbeat& heartbeat);
 
 }  // namespace dsv

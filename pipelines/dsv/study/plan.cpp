@@ -5,8 +5,6 @@
 namespace dsv {
 namespace {
 
-constexpr double kRateIfUnknown = 25;
-
 Json inputs_of(const Plan& plan, const Condition& condition) {
   const FrameSelection frames = condition.decoded();
   return {{"source", condition.sequence->checksum},
@@ -15,129 +13,60 @@ Json inputs_of(const Plan& plan, const Condition& condition) {
           {"versions", plan.versions}};
 }
 
+void set_labels(Launch& line, std::string_view property, const Sequence& sequence,
+                const ScoringOptions& options) {
+  line.set(property, valid_utf8(fs::absolute(sequence.truth.path()).string()));
+  if (!options.truth_size.empty()) line.set("truth-size", options.truth_size.text());
+  if (options.frame_offset != 0) line.set("frame-offset", options.frame_offset);
+}
+
 }  // namespace
 
-Sequence::Sequence(Source input, std::string input_checksum, Truth labels, Probe found,
-                   const ScoringOptions& options, std::optional<double> fps)
-    : source(std::move(input)),
-      checksum(std::move(input_checksum)),
-      truth(std::move(labels)),
-      truth_checksum(sha256_of_file(truth.path())),
-      probe(std::move(found)),
-      truth_size(truth.resolve_size(probe.size, options.truth_size)),
-      frame_rate(fps.value_or(source.is_video() ? probe.frame_rate : source.frame_rate())),
-      selection(options.range.value_or(FrameSelection{})),
-      warnings(truth.warnings(probe.size, options.truth_size)) {
-  const int first_label = truth.frames().begin()->first;
-  if (options.frame_offset == 0 && source.first_index() > 1 &&
-      first_label >= source.first_index()) {
-    throw Error(
-        "the images start at number {}, which is frame 1, and the labels at frame {}; if the "
-        "labels go by "
-        "the images' numbers, add --frame-offset {}",
-        source.first_index(), first_label, 1 - source.first_index());
-  }
-  if (!probe.warning.empty()) warnings.push_back(probe.warning);
-  if (frame_rate <= 0) {
-    frame_rate = kRateIfUnknown;
-    warnings.push_back(fmt::format(
-        "the source states no frame rate, so bit rates assume {} frames/s; set --fps", frame_rate));
-  }
-  if (probe.frames < std::min(selection.last, truth.last_frame())) {
-    warnings.push_back(fmt::format("the source has {} frames and the labels {}", probe.frames,
-                                   truth.last_frame()));
-  }
-  selection.last = std::min(selection.last, probe.frames);
-  selection.every = options.every.value_or(truth.labels(1) ? truth.step() : 1);
-
-  ptrdiff_t most_people = 0;
-  for (int frame = selection.first; frame <= selection.last; ++frame) {
-    if (!selection.contains(frame)) continue;
-    truth.require_reaches(frame);
-    examined.push_back(frame);
-    if (!truth.labels(frame)) continue;
-    scored.push_back(frame);
-    const FrameMatcher people(truth.at(frame), {}, options.rules);
-    if (const auto count = std::ranges::count(people.truth(), false, &Box::ignore);
-        count > most_people) {
-      most_people = count;
-      sample_frame = frame;
-    }
-  }
-  if (scored.size() < examined.size())
-    warnings.push_back(truth.unlabelled_warning(static_cast<int>(examined.size() - scored.size())));
-  if (examined.empty()) {
-    throw Error("--frames and --every leave none of the {} frames of {}", probe.frames,
-                source.name());
-  }
-  if (most_people == 0) {
-    throw Error("{} has no person to find on the {} frames examined{}", truth.path().string(),
-                examined.size(), options.every.value_or(1) > 1 ? "; try without --every" : "");
-  }
-}
-
-std::string Condition::name() const {
-  return axis == nullptr ? "reference" : fmt::format("{} {:.6g}", axis->name, level);
-}
-
-FrameSelection Condition::decoded() const {
-  FrameSelection frames = sequence->selection;
-  if (encodes()) {
-    frames.every = 1;
-  } else {
-    frames.last = sequence->examined.back();
-  }
-  return frames;
-}
-
-Launch Condition::distort() const {
-  Launch line;
-  if (axis != nullptr && !encodes()) line.then("dsvrgb").then("video/x-raw,format=RGBx");
-  if (encodes() && sequence->frame_rate != sequence->probe.frame_rate) {
-    int numerator = 0;
-    int denominator = 1;
-    gst_util_double_to_fraction(sequence->frame_rate, &numerator, &denominator);
-    line.then("capssetter")
-        .set("caps", fmt::format("video/x-raw,framerate={}/{}", numerator, denominator));
-  }
-  line.then("dsvtruth").set("keep-frame", true);
-  if (axis != nullptr)
-    line.then(axis->distortion->elements(level, axis->options, sequence->probe.size));
-  if (encodes()) line.then("dsvselect").set("every", sequence->selection.every);
-  return line;
-}
-
-std::vector<Condition> conditions_of(const Sequence& sequence, const Recipe& recipe) {
-  std::vector<Condition> conditions{{&sequence}};
-  for (const Axis& axis : recipe.axes) {
-    for (size_t chain = 0; chain < axis.chains.size(); ++chain) {
-      for (const Level& level : axis.chains[chain]) {
-        conditions.push_back({&sequence, &axis, chain, level.for_frame(sequence.probe.size)});
-      }
-    }
-  }
-  return conditions;
+std::vector<Condition> Plan::conditions(const Sequence& sequence, Task task) const {
+  return conditions_of(sequence, recipe,
+                       task == Task::kDetection ? sequence.frames.selection.every : 1);
 }
 
 std::string Plan::measures_key(const Condition& condition) const {
   Json inputs = inputs_of(*this, condition);
-  inputs["sample_frame"] = condition.sequence->sample_frame;
+  inputs["sample_frame"] = condition.frames->sample_frame;
   return Store::key(inputs);
 }
 
 std::string Plan::cell_key(const Condition& condition, const Method& method) const {
   Json inputs = inputs_of(*this, condition);
   inputs["method"] = method.identity;
+  const Sequence& sequence = *condition.sequence;
+  if (method.task == Task::kManyTargets)
+    inputs["pace"] = {sequence.frames.selection.every, sequence.frame_rate};
+  if (method.task == Task::kSingleTarget)
+    inputs["labels"] = {sequence.truth_checksum, sequence.truth_size.text(), options.frame_offset};
   return Store::key(inputs);
+}
+
+Launch Plan::detection_line(const Condition& condition, const Method& method) {
+  Launch line = method.detector;
+  const int every = condition.sequence->frames.selection.every;
+  if (method.task == Task::kManyTargets && method.can_skip_frames && every > 1)
+    line.set("interval", one_in_both(every, condition.frames->selection.every));
+  return line;
+}
+
+Launch Plan::tracking_line(const Sequence& sequence, const Method& method) const {
+  Launch line;
+  if (method.task == Task::kSingleTarget)
+    set_labels(line.then("dsvtruth"), "location", sequence, options);
+  if (method.task == Task::kManyTargets) line.then(sequence.true_rate());
+  return line.then(method.tracker);
 }
 
 Launch Plan::cell_line(const Condition& condition, const Method& method) const {
   const Sequence& sequence = *condition.sequence;
-  Launch line =
-      sequence.source.decode(condition.decoded()).then(condition.distort()).then(method.elements);
-  line.then("dsvscore").set("truth", valid_utf8(fs::absolute(sequence.truth.path()).string()));
-  if (!options.truth_size.empty()) line.set("truth-size", options.truth_size.text());
-  if (options.frame_offset != 0) line.set("frame-offset", options.frame_offset);
+  Launch line = sequence.source.decode(condition.decoded()).then(condition.distort());
+  line.then(detection_line(condition, method))
+      .then(tracking_line(sequence, method))
+      .then("dsvscore");
+  if (method.task != Task::kSingleTarget) set_labels(line, "truth", sequence, options);
   if (options.rules.aspect != 0) line.set("aspect", options.rules.aspect);
   if (options.rules.min_height != 0) line.set("truth-min-height", options.rules.min_height);
   if (options.rules.min_visibility != 0) line.set("min-visibility", options.rules.min_visibility);

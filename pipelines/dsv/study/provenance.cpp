@@ -2,13 +2,13 @@
 
 #include <span>
 
+#include "dsv/support/module.h"
+#include "dsv/track/tracker.h"
 #include "gstcxx/introspect.h"
 #include "study/process_pool.h"
 
 namespace dsv {
 namespace {
-
-constexpr const char* kModelRole = "model";
 
 void add_file(Json& record, std::string_view role, const fs::path& path) {
   record["files"].push_back({{"role", role},
@@ -18,13 +18,18 @@ void add_file(Json& record, std::string_view role, const fs::path& path) {
 
 void add_detector(Json& record, GstElement* detector) {
   const StructurePtr inputs(get_property<GstStructure*>(detector, "inputs"));
-  for (const char* role : {kModelRole, "code"}) {
+  for (const char* role : {"model", "code"}) {
     const GValue* const paths = gst_structure_get_value(inputs.get(), role);
     for (auto* path = static_cast<gchar**>(g_value_get_boxed(paths)); *path != nullptr; ++path)
       add_file(record, role, *path);
   }
   const std::string_view runtime = gst_structure_get_string(inputs.get(), "runtime");
   if (!runtime.empty()) record["runtimes"].push_back(runtime);
+}
+
+void add_tracker(Json& record, GstElement* tracker) {
+  const std::string_view module = find_tracker(get_text_property(tracker, "tracker")).module;
+  if (!module.empty()) add_file(record, "code", Module::require(module).path());
 }
 
 // Its plugin, and any file that a property names: a model, most likely.
@@ -53,6 +58,7 @@ Json record_of(const Launch& elements) {
   Json record{{"files", Json::array()}, {"runtimes", Json::array()}};
   elements.check([&](GstElement* element) {
     if (factory_name(element) == "dsvdetect") add_detector(record, element);
+    if (factory_name(element) == "dsvtrack") add_tracker(record, element);
     add_other(record, element);
   });
   return record;
@@ -62,10 +68,7 @@ Json record_of(const Launch& elements) {
 
 Provenance::Provenance(const Launch& elements, double timeout_seconds)
     : record_(Json::parse(in_child([&] { return record_of(elements).dump(); }, timeout_seconds))) {
-  for (const Json& file : record_.at("files")) {
-    if (text(file, "role") == kModelRole)
-      model_times_.emplace_back(text(file, "path"), fs::last_write_time(text(file, "path")));
-  }
+  for (const std::string& path : paths()) times_.emplace_back(path, fs::last_write_time(path));
 }
 
 Json Provenance::content() const {
@@ -81,7 +84,7 @@ std::vector<std::string> Provenance::paths() const {
 }
 
 void Provenance::require_unchanged() const {
-  for (const auto& [path, time] : model_times_) {
+  for (const auto& [path, time] : times_) {
     std::error_code missing;
     if (fs::last_write_time(path, missing) != time)
       throw Error("{} changed during the study; run it again", path.string());

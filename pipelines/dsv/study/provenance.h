@@ -20,12 +20,12 @@ class Provenance {
   Json content() const;
   std::vector<std::string> paths() const;
 
-  // Throws if a model has been written to since.
+  // Throws if one of the files has been written to since.
   void require_unchanged() const;
 
  private:
   Json record_;
-  std::vector<std::pair<fs::path, fs::file_time_type>> model_times_;
+  std::vector<std::pair<fs::path, fs::file_time_type>> times_;
 };
 
 }  // namespace dsv

@@ -39,7 +39,7 @@ class RecipeReader {
       fail(root, fmt::format("a recipe has 1 to {} [[axis]] tables", kMaxAxes));
     }
     for (const toml::node& node : *axes) {
-      Axis next = axis(*node.as_table());
+      Axis next = axis(*node.as_table(), recipe.axes);
       if (next.name == "reference" || std::ranges::count(recipe.axes, next.name, &Axis::name) > 0) {
         fail(node, fmt::format("the name \"{}\" is taken", next.name));
       }
@@ -122,6 +122,12 @@ class RecipeReader {
     return levels;
   }
 
+  void count_levels(const toml::node& where, size_t count) {
+    levels_ += count;
+    if (levels_ > kMaxLevels)
+      fail(where, fmt::format("a recipe has at most {} levels", kMaxLevels));
+  }
+
   std::vector<Level> chain(const toml::node& node, const Axis& owner) {
     std::vector<Level> levels;
     if (const auto* table = node.as_table()) levels = ladder(*table);
@@ -129,8 +135,7 @@ class RecipeReader {
       for (const toml::node& item : *array) levels.push_back(level(item));
     }
     if (levels.empty()) fail(node, "expected a list of levels");
-    levels_ += levels.size();
-    if (levels_ > kMaxLevels) fail(node, fmt::format("a recipe has at most {} levels", kMaxLevels));
+    count_levels(node, levels.size());
     for (const Size frame : {Size{768, 576}, Size{1920, 1080}}) {
       try {
         check_chain(levels, owner, frame);
@@ -146,7 +151,9 @@ class RecipeReader {
     std::optional<double> before;
     for (const Level& level : levels) {
       const double value = level.for_frame(frame);
-      owner.distortion->elements(value, owner.options, frame).check();
+      if (const Launch line = owner.distortion->elements(value, owner.options, frame);
+          !line.empty())
+        line.check();
       const double neutral = owner.distortion->neutral_level;
       if (before && (value == *before || (value - *before) * (*before - neutral) < 0)) {
         throw Error(
@@ -158,13 +165,44 @@ class RecipeReader {
     }
   }
 
-  Axis axis(const toml::table& table) {
+  void combine(const toml::table& table, const std::vector<Axis>& earlier, Axis& result) {
+    allow_only(table, {"name", "distortion", "axes"});
+    const toml::node& names = required(table, "axes");
+    const auto takes = [&](Distortion::Input input) {
+      return std::ranges::any_of(result.parts,
+                                 [=](const Axis& part) { return part.distortion->input == input; });
+    };
+    if (!names.is_array() || names.as_array()->size() < 2 || names.as_array()->size() > kMaxAxes)
+      fail(names, fmt::format("expected the names of 2 to {} earlier axes", kMaxAxes));
+    for (const toml::node& item : *names.as_array()) {
+      const auto part = std::ranges::find(earlier, item.value_or(std::string()), &Axis::name);
+      if (part == earlier.end()) fail(item, "expected the name of an earlier axis");
+      result.parts.push_back(*part);
+      if (!part->parts.empty() || part->chains.size() != 1 ||
+          part->chains[0].size() != result.parts[0].chains[0].size())
+        fail(item,
+             "axes are combined level by level, so each needs one list of levels, and all of one "
+             "length");
+    }
+    if (takes(Distortion::Input::kAllFrames) && takes(Distortion::Input::kFewerFrames))
+      fail(names, "compression cannot be combined with a frame rate");
+    std::vector<Level>& levels = result.chains.emplace_back();
+    while (levels.size() < result.parts[0].chains[0].size())
+      levels.push_back({1.0 + static_cast<double>(levels.size())});
+    count_levels(names, levels.size());
+  }
+
+  Axis axis(const toml::table& table, const std::vector<Axis>& earlier) {
     Axis result{.name = name(table, "name")};
     const std::string kind = name(table, "distortion");
     try {
       result.distortion = &find_distortion(kind);
     } catch (const Error& error) {
       fail(*table.get("distortion"), error.what());
+    }
+    if (result.distortion->input == Distortion::Input::kParts) {
+      combine(table, earlier, result);
+      return result;
     }
     std::vector<std::string_view> keys{"name", "distortion", "levels"};
     for (const std::string_view key : result.distortion->options) {
@@ -194,10 +232,22 @@ class RecipeReader {
 
 }  // namespace
 
+std::vector<Step> Axis::steps(size_t chain, size_t index, Size frame) const {
+  if (parts.empty()) return {{distortion, chains[chain][index].for_frame(frame), options}};
+  std::vector<Step> all;
+  all.reserve(parts.size());
+  for (const Axis& part : parts) all.push_back(part.steps(chain, index, frame).front());
+  return all;
+}
+
 std::span<const BuiltInRecipe> built_in_recipes() {
   static constexpr std::array kRecipes{
       BuiltInRecipe{"dsurvd", "the detector paper's 53 conditions (default)",
                     embedded::kDsurvdRecipe},
+      BuiltInRecipe{"dvsd",
+                    "the tracker paper's defocus, exposure and frame rate: 19 conditions (default "
+                    "for trackers alone)",
+                    embedded::kDvsdRecipe},
       BuiltInRecipe{"quick", "three levels an axis: 13 conditions", embedded::kQuickRecipe},
   };
   return kRecipes;

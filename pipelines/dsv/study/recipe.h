@@ -13,11 +13,22 @@ struct Level {
   double for_frame(Size frame) const { return frame.height > 576 ? above_576_lines : value; }
 };
 
+// One distortion at one level.
+struct Step {
+  const Distortion* distortion;
+  double level;
+  AxisOptions options;
+};
+
 struct Axis {
   std::string name;
   const Distortion* distortion;
   AxisOptions options;
   std::vector<std::vector<Level>> chains;  // Each from its mildest level.
+  std::vector<Axis> parts;                 // Of a combination, whose levels count from 1.
+
+  // What makes a level, in order.
+  std::vector<Step> steps(size_t chain, size_t index, Size frame) const;
 };
 
 struct Recipe {

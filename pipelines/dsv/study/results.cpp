@@ -23,17 +23,20 @@ Json settings_record(const Plan& plan) {
 }
 
 Json axis_record(const Axis& axis) {
-  return {{"name", axis.name},
-          {"distortion", axis.distortion->name},
-          {"pixel_format",
-           axis.distortion->input == Distortion::Input::kRgb ? "8-bit RGB" : "8-bit 4:2:0"},
-          {"options", axis.options}};
+  Json record{{"name", axis.name}, {"distortion", axis.distortion->name}};
+  if (axis.distortion->input == Distortion::Input::kRgb) record["pixel_format"] = "8-bit RGB";
+  if (axis.distortion->input == Distortion::Input::kAllFrames)
+    record["pixel_format"] = "8-bit 4:2:0";
+  record["options"] = axis.options;
+  for (const Axis& part : axis.parts) record["axes"].push_back(part.name);
+  return record;
 }
 
 Json sequence_record(const Sequence& sequence) {
   // As in the paper's Table I: every row of the labels, on all frames in the range.
   PeopleStatistics people;
-  for (int frame = sequence.selection.first; frame <= sequence.selection.last; ++frame) {
+  for (int frame = sequence.frames.selection.first; frame <= sequence.frames.selection.last;
+       ++frame) {
     if (!sequence.truth.labels(frame)) continue;
     people.add_frame();
     for (const Box& box :
@@ -49,12 +52,12 @@ Json sequence_record(const Sequence& sequence) {
           {"height", sequence.probe.size.height},
           {"fps", sequence.frame_rate},
           {"pixel_format", sequence.probe.pixel_format},
-          {"first_frame", sequence.selection.first},
-          {"last_frame", sequence.selection.last},
-          {"every", sequence.selection.every},
-          {"frames", sequence.scored.size()},
-          {"bootstrap_blocks", sequence.bootstrap().blocks()},
-          {"sample_frame", sequence.sample_frame},
+          {"first_frame", sequence.frames.selection.first},
+          {"last_frame", sequence.frames.selection.last},
+          {"every", sequence.frames.selection.every},
+          {"frames", sequence.frames.scored.size()},
+          {"bootstrap_blocks", sequence.frames.bootstrap().blocks()},
+          {"sample_frame", sequence.frames.sample_frame},
           {"labels",
            {{"path", valid_utf8(fs::absolute(sequence.truth.path()).lexically_normal().string())},
             {"sha256", sequence.truth_checksum},
@@ -87,8 +90,10 @@ Json make_results(const Plan& plan, const Store& store, const Failures& failures
       results["results"].push_back(methods.back().record());
     }
     for (size_t a = 0; a < methods.size(); ++a) {
-      for (size_t b = a + 1; b < methods.size(); ++b)
-        results["comparisons"].push_back(methods[a].compare(methods[b]));
+      for (size_t b = a + 1; b < methods.size(); ++b) {
+        if (methods[a].is_comparable_with(methods[b]))
+          results["comparisons"].push_back(methods[a].compare(methods[b]));
+      }
     }
   }
   return results;

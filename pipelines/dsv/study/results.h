@@ -1,6 +1,6 @@
 #pragma once
 
-#include "study/study.h"
+#include "study/scheduler.h"
 
 namespace dsv {
 

@@ -17,16 +17,17 @@ Json to_json(const std::optional<Interval>& range) {
   return range ? Json{range->low, range->high} : Json();
 }
 
-// Enough points to draw: about 40 for each tenfold rise in FPPI.
-Json curve_record(const std::vector<MissRateCurve::Point>& points) {
-  Json curve = Json::array();
-  double next = 0;
-  for (const auto& point : points) {
-    if (point.fppi < next && &point != &points.back()) continue;
-    curve.push_back({point.fppi, 1 - point.recall});
-    next = point.fppi * 1.06;
+void annotate(Json& cell, const Condition& condition, const Json& sequence) {
+  const Axis& axis = *condition.axis;
+  for (const Step& step : axis.parts.empty() ? std::vector<Step>() : condition.steps) {
+    Json part{{"distortion", step.distortion->name}, {"level", step.level}};
+    if (step.distortion->input == Distortion::Input::kAllFrames)
+      part["kbps"] = cell.value("kbps", Json());
+    step.distortion->annotate(part, sequence, step.options);
+    cell["parts"].push_back(part);
   }
-  return curve;
+  axis.distortion->annotate(cell, sequence, axis.options);
+  cell["label"] = axis.distortion->label(cell);
 }
 
 }  // namespace
@@ -36,18 +37,15 @@ Robustness::Robustness(const CellContext& context, const Sequence& sequence,
     : recipe_(context.plan.recipe),
       sequence_(sequence),
       method_(method),
-      conditions_(conditions_of(sequence, recipe_)),
+      conditions_(context.plan.conditions(sequence, method.task)),
       cells_(conditions_.size()),
-      bootstrap_(sequence.bootstrap()) {
-  std::optional<float> threshold = context.plan.options.threshold;
-  cells_[0] = score_cell(context, conditions_[0], method, threshold);
-  if (const double found = number(cells_[0].record, "threshold"); !std::isnan(found))
-    threshold = found;
+      bootstrap_(conditions_.front().frames->bootstrap()) {
+  cells_[0] = score_cell(context, conditions_[0], method, nullptr);
+  if (method.task == Task::kSingleTarget)
+    bootstrap_ = BlockBootstrap::of_units(std::max<size_t>(cells_[0].units.size(), 1));
   parallel_for(cells_.size() - 1, threads, [&](size_t i) {
-    const Condition& condition = conditions_[i + 1];
-    CellScore& cell = cells_[i + 1] = score_cell(context, condition, method, threshold);
-    condition.axis->distortion->annotate(cell.record, sequence_record, condition.axis->options);
-    cell.record["label"] = condition.axis->distortion->label(cell.record);
+    cells_[i + 1] = score_cell(context, conditions_[i + 1], method, cells_.data());
+    annotate(cells_[i + 1].record, conditions_[i + 1], sequence_record);
   });
 
   accuracy_ = estimate([&](const CellValue& value) { return value(cells_[0]); });
@@ -104,8 +102,7 @@ Json Robustness::critical_record(const Axis& axis, size_t chain) const {
         {"levels_held", point.levels_held}};
   };
   const CriticalPoint by_accuracy = point_for(&CellScore::accuracy);
-  const CriticalPoint by_recall =
-      point_for([](const CellScore& cell) { return number(cell.record, "recall"); });
+
   Json record = describe(by_accuracy);
   const Estimate levels_held = estimate([&](const CellValue& value) {
     const CriticalPoint point = point_for(value);
@@ -113,8 +110,14 @@ Json Robustness::critical_record(const Axis& axis, size_t chain) const {
                                                            : static_cast<double>(point.levels_held);
   });
   record["levels_held_interval"] = to_json(BlockBootstrap::spread(levels_held.resampled));
-  record["recall"] = describe(by_recall);
-  record["safe"] = describe(milder(by_accuracy, by_recall));
+  CriticalPoint safe = by_accuracy;
+  if (method_.task == Task::kDetection) {
+    const CriticalPoint by_recall =
+        point_for([](const CellScore& cell) { return number(cell.record, "recall"); });
+    record["recall"] = describe(by_recall);
+    safe = milder(by_accuracy, by_recall);
+  }
+  record["safe"] = describe(safe);
   return record;
 }
 
@@ -126,8 +129,10 @@ Json Robustness::record() const {
               {"spec", valid_utf8(method_.spec)},     {"complete", complete},
               {"accuracy", or_null(accuracy_.value)}, {"accuracy_interval", interval(accuracy_)}};
   result.update(method_.provenance.record());
-  for (const char* key : {"ap50", "ap", "threshold", "recall", "fppi"})
-    result[key] = reference.record.at(key);
+  result.update(Json{{"task", task_name(method_.task)},
+                     {"frames", conditions_[0].frames->scored.size()},
+                     {"bootstrap_blocks", bootstrap_.blocks()}});
+  result.update(reference.overall);
 
   for (size_t i = 0; i < recipe_.axes.size(); ++i) {
     const Axis& axis = recipe_.axes[i];
@@ -141,7 +146,6 @@ Json Robustness::record() const {
   }
   result["stability_meaningful"] = accuracy_.value >= kLeastMeaningfulAccuracy;
   result["reference"] = reference.record;
-  result["miss_rate_curve"] = curve_record(reference.curve);
 
   Json& warnings = result["warnings"] = reference.warnings;
   if (accuracy_.value == 0) {
@@ -165,8 +169,14 @@ Json Robustness::difference(const Estimate& ours, const Estimate& theirs) const 
           {"within_noise", range ? Json(range->contains(0)) : Json()}};
 }
 
+bool Robustness::is_comparable_with(const Robustness& other) const {
+  return method_.task == other.method_.task &&
+         (method_.task != Task::kSingleTarget || cells_[0].units == other.cells_[0].units);
+}
+
 Json Robustness::compare(const Robustness& other) const {
   Json result{{"sequence", sequence_.source.name()},
+              {"task", task_name(method_.task)},
               {"methods", Json::array({method_.name, other.method_.name})},
               {"accuracy", difference(accuracy_, other.accuracy_)}};
   for (size_t i = 0; i < recipe_.axes.size(); ++i) {

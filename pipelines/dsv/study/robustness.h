@@ -12,6 +12,8 @@ class Robustness {
              const Method& method, int threads);
 
   Json record() const;
+  // Whether both have one task, and follow the same people.
+  bool is_comparable_with(const Robustness& other) const;
   // This method's figures less the other's, with intervals from the same draws.
   Json compare(const Robustness& other) const;
 

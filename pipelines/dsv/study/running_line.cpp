@@ -47,18 +47,20 @@ void RunningLine::watch(const std::string& name, Watcher watcher) {
   attach(element(name).get(), watchers_.emplace_back(std::move(watcher)));
 }
 
-std::vector<std::string> RunningLine::play_to_end() const {
+std::vector<RunningLine::Warning> RunningLine::play_to_end() const {
   gst_element_set_state(pipeline_.get(), GST_STATE_PLAYING);
   const ObjectRef<GstBus> bus(gst_element_get_bus(pipeline_.get()));
   const auto wanted =
       static_cast<GstMessageType>(GST_MESSAGE_EOS | GST_MESSAGE_ERROR | GST_MESSAGE_WARNING);
-  for (std::vector<std::string> warnings;;) {
+  for (std::vector<Warning> warnings;;) {
     const MessageRef news(gst_bus_timed_pop_filtered(bus.get(), GST_CLOCK_TIME_NONE, wanted));
     if (GST_MESSAGE_TYPE(news.get()) == GST_MESSAGE_EOS) return warnings;
     if (GST_MESSAGE_TYPE(news.get()) == GST_MESSAGE_ERROR)
       throw Error("{}", error_text(news.get()));
-    if (GST_IS_ELEMENT(news->src) && factory_name(GST_ELEMENT(news->src)) == "dsvregions")
-      warnings.push_back(error_text(news.get()));
+    if (GST_IS_ELEMENT(news->src))
+      warnings.push_back({GST_OBJECT_NAME(news->src),
+
+                          error_text(news.get())});
   }
 }
 

@@ -29,8 +29,13 @@ class RunningLine {
   void watch(const std::string& name, Watcher watcher);
   void watch_decoder(Watcher watcher) { decoder_watcher_ = std::move(watcher); }
 
-  // Throws the pipeline's first error. Returns the warnings of any dsvregions.
-  std::vector<std::string> play_to_end() const;
+  struct Warning {
+    std::string element;
+
+    std::string text;
+  };
+  // Throws the first error, from an element or an inspection.
+  std::vector<Warning> play_to_end() const;
   void stop() const { gst_element_set_state(pipeline_.get(), GST_STATE_NULL); }
 
   StructurePtr stats(const std::string& score) const;

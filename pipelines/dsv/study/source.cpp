@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 namespace dsv {
 namespace {
@@ -34,6 +35,33 @@ struct NumberedName {
   }
 };
 
+fs::path first_present(const fs::path& folder, const std::vector<std::string>& names) {
+  for (const std::string& name : names) {
+    if (!name.empty() && fs::exists(folder / name)) return folder / name;
+  }
+  return {};
+}
+
+std::vector<fs::path> files_in(const fs::path& folder, const std::set<std::string>& extensions) {
+  std::vector<fs::path> files(fs::directory_iterator(folder), {});
+  std::erase_if(files, [&](const fs::path& file) {
+    return file.filename().string().starts_with('.') ||
+           !extensions.contains(lower_case(file.extension().string()));
+  });
+  return files;
+}
+
+std::vector<fs::path> images_in(const fs::path& folder) {
+  return files_in(folder, {".jpg", ".jpeg", ".png"});
+}
+
+// A sequence of the TLD data set is a video with its labels beside it.
+fs::path sole_video(const fs::path& folder) {
+  const std::vector<fs::path> videos =
+      files_in(folder, {".mpg", ".mpeg", ".avi", ".mp4", ".mkv", ".mov"});
+  return videos.size() == 1 && images_in(folder).empty() ? videos.front() : fs::path();
+}
+
 std::string escape_percent(const std::string& text) {
   std::string escaped;
   for (const char c : text) escaped.append(c == '%' ? 2 : 1, c);
@@ -52,9 +80,13 @@ Source::Source(const std::string& argument) {
 
   if (fs::is_directory(path_)) {
     const SequenceInfo info = read_sequence_info(path_);
-    const fs::path images = path_ / (info.image_folder.empty() ? "img1" : info.image_folder);
-    find_images(fs::is_directory(images) ? images : path_);
-    if (fs::exists(path_ / "gt/gt.txt")) labels_ = path_ / "gt/gt.txt";
+    const fs::path images = first_present(path_, {info.image_folder, "img1", "img"});
+    if (const fs::path video = sole_video(path_); images.empty() && !video.empty()) {
+      files_ = {video};
+    } else {
+      find_images(images.empty() ? path_ : images);
+    }
+    labels_ = first_present(path_, {"gt/gt.txt", "groundtruth_rect.txt", "gt.txt"});
     name_ = path_.filename().string();
     frame_rate_ = path_.filename() == "img1" ? read_sequence_info(path_.parent_path()).frame_rate
                                              : info.frame_rate;
@@ -70,16 +102,14 @@ Source::Source(const std::string& argument) {
 
 void Source::find_images(const fs::path& folder) {
   std::map<int, fs::path> by_number;
-  for (const fs::path& file : std::vector<fs::path>(fs::directory_iterator(folder), {})) {
-    const std::string extension = lower_case(file.extension().string());
-    if (file.filename().string().starts_with('.')) continue;
-    if (extension != ".jpg" && extension != ".jpeg" && extension != ".png") continue;
+  for (const fs::path& file : images_in(folder)) {
     const auto index = parse_integer(NumberedName(file).digits);
     if (!index || !by_number.emplace(*index, file).second) {
       throw Error("{} has no frame number of its own in its name", file.string());
     }
   }
-  if (by_number.empty()) throw Error("{} has no JPEG or PNG images", folder.string());
+  if (by_number.empty())
+    throw Error("{} has no JPEG or PNG images, nor just one video", folder.string());
 
   first_index_ = by_number.begin()->first;
   const NumberedName first(by_number.begin()->second);
@@ -108,7 +138,7 @@ Launch Source::decode(const FrameSelection& selection) const {
 
   Launch line;
   if (is_video()) {
-    line.then("filesrc").set("location", path_.string());
+    line.then("filesrc").set("location", files_.front().string());
     line.then("decodebin").set("caps", "video/x-raw(ANY)").set("expose-all-streams", false);
     if (upright_) line.then("videoconvert").then("videoflip").set("video-direction", "auto");
     line.then(select);
@@ -127,7 +157,7 @@ Launch Source::decode(const FrameSelection& selection) const {
 }
 
 std::string Source::checksum(int last_frame) const {
-  if (is_video()) return sha256_of_file(path_);
+  if (is_video()) return sha256_of_file(files_.front());
   std::string sums;
   for (size_t i = 0; i < std::min<size_t>(files_.size(), last_frame); ++i)
     sums += sha256_of_file(files_[i]);

@@ -6,7 +6,7 @@
 
 namespace dsv {
 
-// A video file, a folder of numbered images, or a MOT sequence's folder.
+// A video file, a folder of numbered images, or the folder of a MOT, OTB or TLD sequence.
 class Source {
  public:
   explicit Source(const std::string& argument);
@@ -15,7 +15,7 @@ class Source {
   const fs::path& path() const { return path_; }
   const std::vector<fs::path>& files() const { return files_; }
   const fs::path& file_of(int frame) const { return files_.at(is_video() ? 0 : frame - 1); }
-  // A MOT folder's own labels; else empty.
+  // A folder's own labels; else empty.
   const fs::path& labels() const { return labels_; }
   bool is_video() const { return pattern_.empty(); }
   // 0 unless a seqinfo.ini gives it for images.

@@ -34,7 +34,7 @@ Spec::Spec(std::string_view text) : kind(kind_of_spec(text)) {
     if (item.empty()) continue;
     const size_t sign = item.find('=');
     if (sign == std::string_view::npos) {
-      if ((key != "mean" && key != "std") || !parse_number(item))
+      if ((key != "mean" && key != "std" && key != "box") || !parse_number(item))
         throw Error("\"{}\" is not property=value", item);
       properties[key] += fmt::format(",{}", item);
       continue;

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "study/job.h"
+#include "study/process_pool.h"
 
 namespace dsv {
 
@@ -62,117 +62,34 @@ Probe probe_once(const Source& source, const std::string& key, int last_frame,
           record.at("rotated")};
 }
 
-class Scheduler {
- public:
-  Scheduler(const Plan& plan, const StudyRequest& request, const Store& store)
-      : plan_(plan),
-        force_(request.force),
-        store_(store),
-        pool_(request.jobs, request.timeout_seconds) {}
-
-  Failures run(const std::function<void(const Progress&)>& on_progress) {
-    std::vector<Work> all;
-    for (const Sequence& sequence : plan_.sequences) {
-      for (const Condition& condition : conditions_of(sequence, plan_.recipe))
-        plan_work(condition, all);
-    }
-    progress_.ended = progress_.reused;
-    on_progress(progress_);
-    // First those that must take turns, then the longest, so that no core is left alone at the end.
-    std::ranges::stable_sort(all, std::greater(), [](const Work& work) {
-      return std::pair(work.methods.size() == 1 && work.methods[0]->copies > 0, weight(work));
-    });
-    for (const Work& work : all) submit(work);
-    pool_.run([&](double share) {
-      progress_.share_of_work = share;
-      on_progress(progress_);
-    });
-    return failures_;
-  }
-
- private:
-  struct Work {
-    Condition condition;
-    std::vector<const Method*> methods;
+void suit_to_methods(const Plan& plan, Sequence& sequence) {
+  const auto has = [&](Task task) {
+    return std::ranges::count(plan.methods, task, &Method::task) > 0;
   };
-
-  // In units of one detection on one frame; only the time left depends on how true these are.
-  static double weight(const Work& work) {
-    const FrameSelection frames = work.condition.decoded();
-    const double per_frame = work.condition.encodes() ? 0.5 : 0.02;
-    return static_cast<double>(work.condition.sequence->examined.size() * work.methods.size()) +
-           per_frame * (frames.last - frames.first + 1);
+  const std::vector<Condition> conditions = plan.conditions(sequence, plan.methods.back().task);
+  if (sequence.rate_is_assumed &&
+      (has(Task::kManyTargets) || std::ranges::any_of(conditions, &Condition::encodes))) {
+    sequence.warnings.push_back(fmt::format(
+        "the source states no frame rate, so bit rates and bytetrack assume {} frames/s; set --fps",
+        sequence.frame_rate));
   }
+  if (has(Task::kManyTargets) || has(Task::kSingleTarget)) sequence.require_ids();
+  if (!has(Task::kSingleTarget)) return;
 
-  bool stored(const Condition& condition, const Method& method) const {
-    return store_.get(plan_.cell_key(condition, method), Store::kBoxes).has_value();
-  }
-
-  // Two conditions or two methods can be the same work; it is done once.
-  void plan_work(const Condition& condition, std::vector<Work>& all) {
-    const size_t planned_before = all.size();
-    Work work{condition};
-    for (const Method& method : plan_.methods) {
-      if (!planned_.insert(plan_.cell_key(condition, method)).second) continue;
-      ++progress_.cells;
-      if (!force_ && stored(condition, method)) {
-        ++progress_.reused;
-      } else if (method.needs_own_job()) {
-        all.push_back({condition, {&method}});
-      } else {
-        work.methods.push_back(&method);
-      }
-    }
-    const std::string measures = plan_.measures_key(condition);
-    const bool unmeasured =
-        planned_.insert(measures).second && !store_.get(measures, Store::kPicture);
-    // Any job of the condition measures it.
-    if ((unmeasured && all.size() == planned_before) || !work.methods.empty()) all.push_back(work);
-  }
-
-  void submit(const Work& work) {
-    ProcessPool::Job job{.work =
-                             [=, this](const ProcessPool::Heartbeat& heartbeat) {
-                               run_condition(plan_, work.condition, work.methods, store_,
-                                             heartbeat);
-                             },
-                         .on_end = [=, this](const std::string& failure) { settle(work, failure); },
-                         .weight = weight(work)};
-    if (work.methods.size() == 1) {
-      // A program's own timeout comes first, since that error has its stderr.
-      constexpr double kGraceSeconds = 10;
-      const Method& method = *work.methods[0];
-      job.group = method.name;
-      job.copies = method.copies;
-      if (method.patience_seconds > 0)
-        job.least_timeout_seconds = method.patience_seconds + kGraceSeconds;
-    }
-    pool_.add(std::move(job));
-  }
-
-  // One method can take the others down with it, so after a failure each gets a job of its own.
-  void settle(const Work& work, const std::string& failure) {
-    if (!failure.empty() && work.methods.empty())
-      failures_[plan_.measures_key(work.condition)] = failure;
-    for (const Method* method : work.methods) {
-      const bool done = failure.empty() || (!force_ && stored(work.condition, *method));
-      if (!done && work.methods.size() > 1) {
-        submit({work.condition, {method}});
+  std::set<int> named_people;
+  for (const Method& method : plan.methods) {
+    if (method.target) named_people.insert(*method.target);
+    for (const Condition& condition : conditions) {
+      if (!method.has_box || condition.frames->examined.front() == sequence.frames.selection.first)
         continue;
-      }
-      if (!done) failures_[plan_.cell_key(work.condition, *method)] = failure;
-      ++progress_.ended;
+      throw Error(
+          "the box of {} is for frame {}, which {} leaves out; start --frames at 1, or follow a "
+          "labelled person",
+          method.name, sequence.frames.selection.first, condition.name());
     }
   }
-
-  const Plan& plan_;
-  bool force_;
-  const Store& store_;
-  ProcessPool pool_;
-  std::set<std::string> planned_;
-  Progress progress_;
-  Failures failures_;
-};
+  sequence.sample_for_trackers(named_people);
+}
 
 }  // namespace
 
@@ -182,8 +99,10 @@ Plan make_plan(const StudyRequest& request, const Store& store) {
         "there are {} sources and {} label files; give one --truth for each source, in their order",
         request.sources.size(), request.truths.size());
   }
-  Plan plan{.recipe = load_recipe(request.recipe),
-            .methods = parse_methods(request.detectors, request.timeout_seconds),
+  const char* const usual_recipe =
+      request.detectors.empty() && !request.trackers.empty() ? "dvsd" : "dsurvd";
+  Plan plan{.recipe = load_recipe(request.recipe.empty() ? usual_recipe : request.recipe),
+            .methods = parse_methods(request.detectors, request.trackers, request.timeout_seconds),
             .options = request.scoring,
             .versions = current_versions()};
   for (size_t i = 0; i < request.sources.size(); ++i) {
@@ -195,7 +114,9 @@ Plan make_plan(const StudyRequest& request, const Store& store) {
       throw Error("two sources are called {}; rename or link one", source.name());
     const fs::path labels = request.truths.empty() ? source.labels() : fs::path(request.truths[i]);
     if (labels.empty())
-      throw Error("{} has no gt/gt.txt; give its labels with --truth", source.path().string());
+      throw Error(
+          "{} has no gt/gt.txt, groundtruth_rect.txt or gt.txt; give its labels with --truth",
+          source.path().string());
     Truth truth(labels, request.scoring.frame_offset);
 
     const int last_frame = request.scoring.range.value_or(FrameSelection{}).last;
@@ -215,13 +136,9 @@ Plan make_plan(const StudyRequest& request, const Store& store) {
     load_plugins({probe.plugins.begin(), probe.plugins.end()});
     plan.sequences.emplace_back(std::move(source), std::move(checksum), std::move(truth),
                                 std::move(probe), request.scoring, request.fps);
+    suit_to_methods(plan, plan.sequences.back());
   }
   return plan;
-}
-
-Failures compute_cells(const Plan& plan, const StudyRequest& request, const Store& store,
-                       const std::function<void(const Progress&)>& on_progress) {
-  return Scheduler(plan, request, store).run(on_progress);
 }
 
 }  // namespace dsv

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <functional>
-#include <map>
-
 #include "study/plan.h"
 #include "study/store.h"
 
@@ -12,7 +9,9 @@ struct StudyRequest {
   std::vector<std::string> sources;
   std::vector<std::string> truths;  // One for each source, or none.
   std::vector<std::string> detectors;
-  std::string recipe = "dsurvd";
+  std::vector<std::string> trackers;
+  std::string
+      recipe;  // Empty for that of the paper on the methods: dvsd for trackers alone, else dsurvd.
   ScoringOptions scoring;
   std::optional<double> fps;
   std::string out;
@@ -23,19 +22,5 @@ struct StudyRequest {
 
 // Reads and checks all inputs. It decodes each source once, unless the store knows it.
 Plan make_plan(const StudyRequest& request, const Store& store);
-
-struct Progress {
-  size_t cells = 0;
-  size_t reused = 0;
-  size_t ended = 0;  // Including the reused and the failed.
-  double share_of_work = 0;
-};
-
-// Why a cell has no boxes, by its key.
-using Failures = std::map<std::string, std::string>;
-
-// Computes the cells that the store lacks.
-Failures compute_cells(const Plan& plan, const StudyRequest& request, const Store& store,
-                       const std::function<void(const Progress&)>& on_progress);
 
 }  // namespace dsv
