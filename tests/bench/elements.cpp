@@ -137,6 +137,7 @@ Contender dpm(const char* name) {
 constexpr Size kPets{768, 576};
 constexpr Size kFullHd{1920, 1080};
 
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns what it registers.
 void add(const Race& race, int rounds) {
   benchmark::RegisterBenchmark(
       fmt::format("{}/{}/{}", race.name, race.format, race.size.text()).c_str(), run, race)
@@ -209,3 +210,4 @@ int main(int argc, char** argv) {
   dsv::test::register_races();
   benchmark::RunSpecifiedBenchmarks();
 }
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)

@@ -144,7 +144,8 @@ Scored score_by_definition(const dpm::Model& model, const Features& roots, const
         highest = std::max(highest, score);
       }
       const cv::Rect resting_places(0, 0, parts.cols - 5 + 1, parts.rows - 4 + 1);
-      scored.score += resting_places.contains(rest) ? highest : -HUGE_VAL;
+      if (!resting_places.contains(rest)) highest = -HUGE_VAL;
+      scored.score += highest;
     }
     if (scored.score > best.score) best = scored;
   }
