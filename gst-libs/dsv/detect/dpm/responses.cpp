@@ -250,7 +250,8 @@ void Responses::reshape(Size cells, int planes, int margin) {
   left_ = round_up(margin, kVectorFloats) + kLead;
   const int width = left_ + cells.width + margin;
   planes_.reshape({width, round_up(cells.height + kLead, kStripRows)}, planes);
-  zeros_.resize(width + kVectorFloats);
+  // As much as a row of the planes has, since parts are placed two vectors at a time.
+  zeros_.resize(Planes::pitch_for(width));
 }
 
 TileBank::TileBank(const Model& model) {
