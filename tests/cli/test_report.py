@@ -118,6 +118,15 @@ def test_results_of_format_1_open(stored):
     assert "model-labelled" in Page("old/report.html").text
 
 
+def test_trackers_results_of_format_1_open(stored):
+    shutil.copy(ROOT / "tests/cli/format1/trackers.json", stored)
+    printed = dsv("report", "old").stdout
+    for record in load(stored)["results"]:
+        assert f"{record['method']} has an accuracy of {record['accuracy']:.2f}" in printed
+    assert "-4 EV, 1 frame in 2" in Page("old/report.html").text
+    assert Path("old/figures/clip-single-target-both-1-success.svg").exists()
+
+
 def test_damaged_or_later_results_are_refused(stored):
     whole = load(stored)
     for content, cause in (
