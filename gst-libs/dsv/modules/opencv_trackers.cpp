@@ -47,8 +47,6 @@ class ProcessRandom {
  private:
   char* state() { return reinterpret_cast<char*>(state_.data()); }
 
-  static inline std::mutex mutex_;
-  std::scoped_lock<std::mutex> lock_{mutex_};
   std::array<int32_t, 32> state_{};
   char* hosts_;
 };
@@ -97,6 +95,26 @@ class Guarded : public Tracker {
   cv::RNG random_;
 };
 
+// Besides rand(), OpenCV's MIL shares static vectors among its instances, so they take turns.
+class Mil : public Guarded<cv::Tracker, cv::Rect> {
+ public:
+  static Tracker* make(const TrackerStart& start) {
+    const std::scoped_lock lock(mutex_);
+    const ProcessRandom lent(start.seed);
+    return new Mil(cv::TrackerMIL::create(), start);
+  }
+
+  std::optional<Box> follow(Scene& scene) override {
+    const std::scoped_lock lock(mutex_);
+    return Guarded::follow(scene);
+  }
+
+ private:
+  using Guarded::Guarded;
+
+  static inline std::mutex mutex_;
+};
+
 Tracker* start_tracker(Algorithm algorithm, const TrackerStart& start) {
   using Current = Guarded<cv::Tracker, cv::Rect>;
   using Legacy = Guarded<cv::legacy::Tracker, cv::Rect2d>;
@@ -105,10 +123,8 @@ Tracker* start_tracker(Algorithm algorithm, const TrackerStart& start) {
       return new Current(cv::TrackerKCF::create(), start);
     case Algorithm::kCsrt:
       return new Current(cv::TrackerCSRT::create(), start);
-    case Algorithm::kMil: {
-      const ProcessRandom lent(start.seed);
-      return new Current(cv::TrackerMIL::create(), start);
-    }
+    case Algorithm::kMil:
+      return Mil::make(start);
     case Algorithm::kMosse:
       return new Legacy(cv::legacy::TrackerMOSSE::create(), start);
     case Algorithm::kMedianFlow:
